@@ -1,0 +1,137 @@
+//! What a native does when it is called.
+
+use crate::{CType, Scalar};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Binding {
+    /// `allocate()` of a plain struct or of a callback.
+    Allocate,
+    /// `allocateArray(long)` of a plain struct or of a typed pointer.
+    AllocateArray,
+    /// Reads a member. The parameters are its indices.
+    Get(Member),
+    /// Writes a member. The parameters are its indices, then the value.
+    Set(Member),
+    Constant(Constant),
+    Call(Call),
+    /// A function of the runtime, by path, that takes the JNI arguments as they are.
+    Jni(String),
+}
+
+/// Where a member is and what it holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    /// Bytes from the start of the struct, with every index at zero.
+    pub offset: u32,
+    /// Whether the indices apply to the memory that a pointer at `offset` points to.
+    pub follows: bool,
+    pub indices: Vec<Index>,
+    pub stored: Stored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Index {
+    pub stride: u32,
+    /// The array's length. Unknown behind a pointer and for an open-ended trailing array.
+    pub length: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stored {
+    Scalar(Scalar),
+    /// An unsigned bit-field inside the byte at the member's offset.
+    Bits {
+        shift: u8,
+        width: u8,
+    },
+    /// A pointer or handle; a code address if the Java class is a callback.
+    Pointer,
+    /// A nested struct or array of `size` bytes: the getter views it, the setter copies into it.
+    Inline {
+        size: u32,
+    },
+    /// A `T **` that Java declares as `@ByPtrPtr T`: the getter reads entry zero.
+    Indirect,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    /// Already converted to the Java result type.
+    Integer(i64),
+    Float(f64),
+    Address(u64),
+    /// The bytes of a struct.
+    Struct(Vec<u8>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub callee: Callee,
+    /// The callee's arguments, in its order.
+    pub args: Vec<Arg>,
+    /// A struct becomes an owned object; in a constructor, it becomes `this`.
+    pub result: CType,
+    /// The [`Status`](crate::Status) that the result is or, if it is a struct, begins with.
+    pub status: Option<StatusUse>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StatusUse {
+    pub name: String,
+    /// Whether every code is an answer here, as from `cudaGetLastError`.
+    pub is_answer: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Callee {
+    /// A symbol of one of the module's libraries.
+    Symbol(String),
+    /// A function of the runtime, by path, that stands in for code that only a header has.
+    Rust { path: String, fallible: bool },
+    /// The code address in the box that `this` points to.
+    Boxed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arg {
+    pub c: CType,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    /// The receiver, as a reference.
+    This,
+    /// The Java parameter at `index`.
+    Param { index: u8, passing: Passing },
+    /// An integer or address that Java leaves out.
+    Fixed(i64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Passing {
+    /// A primitive, or a copy of the struct that a `Pointer` points to.
+    Value,
+    /// The address of a pointer's, array's, buffer's or string's data. Java's null is NULL.
+    /// Copies are written back unless `constant`, which only arrays and buffers set.
+    Address { constant: bool },
+    /// The address of what a `Pointer` points to, which may not be null.
+    Reference,
+    /// `@ByPtrPtr`: the address of a temporary that holds what `Address` would pass. For a
+    /// callback, the address of its box.
+    Indirect { constant: bool },
+    /// A callback's code address.
+    Callback(Lifetime),
+}
+
+/// How long C may call a callback that it was given.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lifetime {
+    /// At any later time.
+    Kept,
+    /// Until the call returns.
+    Call,
+    /// Once, unless the stream that is argument zero is being captured into a graph.
+    /// `is_capturing` is the symbol that tells: `int (stream, int *status)`.
+    Once { is_capturing: String },
+}

@@ -1,0 +1,1 @@
+//! The JNI natives of `org.bytedeco:cuda` and of JavaCPP's runtime.
