@@ -6,9 +6,11 @@
 mod binding;
 mod class;
 mod line;
+mod notation;
 mod types;
 
 pub use binding::*;
 pub use class::*;
 pub use line::*;
+pub use notation::simple_name;
 pub use types::*;

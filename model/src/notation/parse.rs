@@ -1,0 +1,203 @@
+//! From text to a [`Module`].
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::simple_name;
+use super::words::next;
+use crate::*;
+
+impl Module {
+    /// The inverse of `to_string`. Lines that begin with `#` are comments.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let module =
+            Self { name: name.to_owned(), libraries: vec![], statuses: vec![], classes: vec![] };
+        let mut parser = Parser { module, names: HashMap::new() };
+        for (number, line) in (1..).zip(text.lines()) {
+            parser.line(line).with_context(|| format!("line {number}: {line}"))?;
+        }
+        Ok(parser.module)
+    }
+}
+
+struct Parser<'a> {
+    module: Module,
+    /// Binary names by simple name.
+    names: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Parser<'a> {
+    fn line(&mut self, line: &'a str) -> Result<()> {
+        let (keyword, rest) = first_word(line);
+        let words = &mut rest.split_ascii_whitespace();
+        match keyword {
+            "" | "#" => {}
+            "static" | "method" => self.natives(keyword == "static", rest)?,
+            "libraries" => self.module.libraries = words.map(str::to_owned).collect(),
+            "use" => drop(self.names.insert(simple_name(rest), rest)),
+            "status" => self.module.statuses.push(Status { name: next(words)?, codes: vec![] }),
+            "ok" | "fail" => {
+                let status = self.module.statuses.last_mut().context("no status is open")?;
+                let failure = keyword == "fail";
+                status.codes.push(Code { value: next(words)?, name: next(words)?, failure });
+            }
+            "class" => {
+                let class = Class { name: next(words)?, kind: kind(words)?, natives: vec![] };
+                self.module.classes.push(class);
+            }
+            "offset" => match &mut self.class()?.kind {
+                ClassKind::Struct(layout) => layout.offsets.push((next(words)?, next(words)?)),
+                _ => bail!("only a struct has offsets"),
+            },
+            _ => bail!("unknown keyword"),
+        }
+        Ok(())
+    }
+
+    fn class(&mut self) -> Result<&mut Class> {
+        self.module.classes.last_mut().context("no class is open")
+    }
+
+    fn natives(&mut self, is_static: bool, line: &str) -> Result<()> {
+        let fields = &mut line.split('|').map(str::trim_ascii);
+        let name: String = next(fields)?;
+        let shared = binding(&name, fields)?;
+        let mut before: Vec<&str> = vec![];
+        for overload in fields {
+            let mut words: Vec<_> = overload.split_ascii_whitespace().collect();
+            for (word, earlier) in words.iter_mut().zip(before) {
+                if *word == "." {
+                    *word = earlier;
+                }
+            }
+            let (result, rest) = words.split_first().context("an overload is empty")?;
+            let mut binding = shared.clone();
+            let params = match &mut binding {
+                Binding::Call(call) => self.arguments(&mut call.args, rest)?,
+                _ => rest.iter().map(|word| self.java(word)).collect::<Result<_>>()?,
+            };
+            let binding = match binding {
+                Binding::Get(member) if params.len() > member.indices.len() => Binding::Set(member),
+                other => other,
+            };
+            let result = self.java(result)?;
+            let native = Native { name: name.clone(), is_static, params, result, binding };
+            self.class()?.natives.push(native);
+            before = words;
+        }
+        Ok(())
+    }
+
+    /// Fills in the source of each argument, and returns the Java parameters among them.
+    fn arguments(&self, args: &mut [Arg], words: &[&str]) -> Result<Vec<JavaType>> {
+        ensure!(args.len() == words.len(), "an overload needs a word for each argument");
+        let mut params = Vec::with_capacity(args.len());
+        for (arg, word) in args.iter_mut().zip(words) {
+            arg.source = match word.as_bytes() {
+                b"this" => Source::This,
+                [b'=', ..] => Source::Fixed(word[1..].parse()?),
+                bytes => {
+                    let marked = bytes.iter().position(|c| matches!(c, b'!' | b'&' | b'^' | b'@'));
+                    let (java, suffix) = word.split_at(marked.unwrap_or(word.len()));
+                    let index = params.len().try_into()?;
+                    params.push(self.java(java)?);
+                    Source::Param { index, passing: passing(suffix, arg.c)? }
+                }
+            };
+        }
+        Ok(params)
+    }
+
+    fn java(&self, word: &str) -> Result<JavaType> {
+        Ok(match word.as_bytes() {
+            b"V" => JavaType::Void,
+            b"String" => JavaType::String,
+            [_] => JavaType::Primitive(word.parse()?),
+            [b'[', _] => JavaType::Array(word[1..].parse()?),
+            [b'~', _] => JavaType::Buffer(word[1..].parse()?),
+            _ => match self.names.get(word) {
+                Some(name) => JavaType::Class((*name).to_owned()),
+                None if word.contains('/') => JavaType::Class(word.to_owned()),
+                None => bail!("no `use` names {word}"),
+            },
+        })
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(' ').unwrap_or((text, ""))
+}
+
+fn kind<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<ClassKind> {
+    Ok(match words.next() {
+        Some("plain") => ClassKind::Plain,
+        Some("untyped") => ClassKind::Untyped,
+        Some("opaque") => ClassKind::Opaque,
+        Some("callback") => ClassKind::Callback,
+        Some("struct") => ClassKind::Struct(Layout {
+            size: next(words)?,
+            align: next(words)?,
+            offsets: vec![],
+            initial: hex::decode(words.next().unwrap_or_default())?,
+        }),
+        _ => bail!("unknown kind of class"),
+    })
+}
+
+/// The binding that a line's overloads share: a member as a getter, a call without its sources.
+fn binding<'a>(name: &str, fields: &mut impl Iterator<Item = &'a str>) -> Result<Binding> {
+    let (keyword, rest) = first_word(fields.next().context("the binding is missing")?);
+    let callee = match keyword {
+        "allocate" => return Ok(Binding::Allocate),
+        "allocate-array" => return Ok(Binding::AllocateArray),
+        "member" => return member(rest).map(Binding::Get),
+        "constant" => return rest.parse().map(Binding::Constant),
+        "jni" => return Ok(Binding::Jni(rest.to_owned())),
+        "c" => Callee::Symbol(if rest.is_empty() { name } else { rest }.to_owned()),
+        "rust" | "fallible" => Callee::Rust { path: rest.into(), fallible: keyword == "fallible" },
+        "boxed" => Callee::Boxed,
+        _ => bail!("unknown binding"),
+    };
+    call(callee, fields.next().context("the prototype is missing")?).map(Binding::Call)
+}
+
+fn member(text: &str) -> Result<Member> {
+    let words = &mut text.split_ascii_whitespace().peekable();
+    Ok(Member {
+        offset: next(words)?,
+        stored: next(words)?,
+        follows: words.next_if_eq(&"->").is_some(),
+        indices: words.map(str::parse).collect::<Result<_>>()?,
+    })
+}
+
+fn call(callee: Callee, prototype: &str) -> Result<Call> {
+    let (result, args) = first_word(prototype);
+    let result = &mut result.split(':');
+    let arg = |word: &str| Ok(Arg { c: word.parse()?, source: Source::This });
+    Ok(Call {
+        callee,
+        args: args.split_ascii_whitespace().map(arg).collect::<Result<_>>()?,
+        result: next(result)?,
+        status: result.next().map(|name| StatusUse {
+            name: name.trim_end_matches('?').to_owned(),
+            is_answer: name.ends_with('?'),
+        }),
+    })
+}
+
+fn passing(suffix: &str, c: CType) -> Result<Passing> {
+    Ok(match suffix {
+        "" if !matches!(c, CType::Pointer) => Passing::Value,
+        "" | "!" => Passing::Address { constant: suffix == "!" },
+        "&" => Passing::Reference,
+        "^" | "^!" => Passing::Indirect { constant: suffix == "^!" },
+        "@kept" => Passing::Callback(Lifetime::Kept),
+        "@call" => Passing::Callback(Lifetime::Call),
+        _ => match suffix.strip_prefix("@once:") {
+            Some(symbol) => Passing::Callback(Lifetime::Once { is_capturing: symbol.to_owned() }),
+            None => bail!("unknown suffix `{suffix}`"),
+        },
+    })
+}

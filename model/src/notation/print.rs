@@ -1,0 +1,153 @@
+//! From a [`Module`] to its text.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+use std::iter;
+
+use super::simple_name;
+use crate::*;
+
+impl Display for Module {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "{}", spaced("libraries", &self.libraries))?;
+        let names = Names::of(self);
+        names.0.values().try_for_each(|class| writeln!(f, "use {class}"))?;
+        for status in &self.statuses {
+            writeln!(f, "\nstatus {}", status.name)?;
+            for Code { value, name, failure } in &status.codes {
+                writeln!(f, "{} {value} {name}", if *failure { "fail" } else { "ok" })?;
+            }
+        }
+        self.classes.iter().try_for_each(|class| names.class(f, class))
+    }
+}
+
+/// The classes that go by their simple names.
+struct Names<'a>(BTreeMap<&'a str, &'a str>);
+
+impl<'a> Names<'a> {
+    fn of(module: &'a Module) -> Self {
+        let natives = module.classes.iter().flat_map(|class| &class.natives);
+        let types = natives.flat_map(|native| native.params.iter().chain([&native.result]));
+        let classes = types.filter_map(|java| match java {
+            JavaType::Class(name) => Some((simple_name(name), name.as_str())),
+            _ => None,
+        });
+        Self(classes.collect())
+    }
+
+    fn class(&self, f: &mut Formatter, class: &Class) -> fmt::Result {
+        write!(f, "\nclass {} ", class.name)?;
+        match &class.kind {
+            ClassKind::Plain => writeln!(f, "plain")?,
+            ClassKind::Untyped => writeln!(f, "untyped")?,
+            ClassKind::Opaque => writeln!(f, "opaque")?,
+            ClassKind::Callback => writeln!(f, "callback")?,
+            ClassKind::Struct(Layout { size, align, offsets, initial }) => {
+                let line = format!("struct {size} {align} {}", hex::encode(initial));
+                writeln!(f, "{}", line.trim_end())?;
+                offsets.iter().try_for_each(|(key, at)| writeln!(f, "offset {key} {at}"))?;
+            }
+        }
+        let natives: Vec<_> = class.natives.iter().map(|it| (head(it), self.words(it))).collect();
+        for overloads in natives.chunk_by(|a, b| a.0 == b.0) {
+            f.write_str(&overloads[0].0)?;
+            let mut before: &[String] = &[];
+            for (_, words) in overloads {
+                f.write_str(" |")?;
+                for (place, word) in words.iter().enumerate() {
+                    let repeated = word.len() > 1 && before.get(place) == Some(word);
+                    write!(f, " {}", if repeated { "." } else { word })?;
+                }
+                before = words;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+
+    /// One overload: its result, then its parameters or the callee's arguments.
+    fn words(&self, native: &Native) -> Vec<String> {
+        let result = iter::once(self.java(&native.result));
+        match &native.binding {
+            Binding::Call(call) => {
+                result.chain(call.args.iter().map(|arg| self.source(native, &arg.source))).collect()
+            }
+            _ => result.chain(native.params.iter().map(|param| self.java(param))).collect(),
+        }
+    }
+
+    fn source(&self, native: &Native, source: &Source) -> String {
+        match source {
+            Source::This => "this".to_owned(),
+            Source::Fixed(value) => format!("={value}"),
+            Source::Param { index, passing } => {
+                self.java(&native.params[usize::from(*index)]) + &suffix(passing)
+            }
+        }
+    }
+
+    fn java(&self, java: &JavaType) -> String {
+        match java {
+            JavaType::Void => "V".to_owned(),
+            JavaType::Primitive(primitive) => primitive.to_string(),
+            JavaType::Array(element) => format!("[{element}"),
+            JavaType::Buffer(element) => format!("~{element}"),
+            JavaType::String => "String".to_owned(),
+            JavaType::Class(name) if self.0[simple_name(name)] == name => simple_name(name).into(),
+            JavaType::Class(name) => name.clone(),
+        }
+    }
+}
+
+fn suffix(passing: &Passing) -> String {
+    match passing {
+        Passing::Value | Passing::Address { constant: false } => String::new(),
+        Passing::Address { constant: true } => "!".to_owned(),
+        Passing::Reference => "&".to_owned(),
+        Passing::Indirect { constant: false } => "^".to_owned(),
+        Passing::Indirect { constant: true } => "^!".to_owned(),
+        Passing::Callback(Lifetime::Kept) => "@kept".to_owned(),
+        Passing::Callback(Lifetime::Call) => "@call".to_owned(),
+        Passing::Callback(Lifetime::Once { is_capturing }) => format!("@once:{is_capturing}"),
+    }
+}
+
+/// What the overloads on one line share.
+fn head(native: &Native) -> String {
+    let binding = match &native.binding {
+        Binding::Allocate => "allocate".to_owned(),
+        Binding::AllocateArray => "allocate-array".to_owned(),
+        Binding::Get(member) | Binding::Set(member) => {
+            let follows = if member.follows { " ->" } else { "" };
+            spaced(&format!("member {} {}{follows}", member.offset, member.stored), &member.indices)
+        }
+        Binding::Constant(constant) => format!("constant {constant}"),
+        Binding::Jni(path) => format!("jni {path}"),
+        Binding::Call(call) => format!("{} | {}", callee(native, &call.callee), prototype(call)),
+    };
+    format!("{} {} | {binding}", if native.is_static { "static" } else { "method" }, native.name)
+}
+
+fn callee(native: &Native, callee: &Callee) -> String {
+    match callee {
+        Callee::Symbol(symbol) if *symbol == native.name => "c".to_owned(),
+        Callee::Symbol(symbol) => format!("c {symbol}"),
+        Callee::Rust { path, fallible: false } => format!("rust {path}"),
+        Callee::Rust { path, fallible: true } => format!("fallible {path}"),
+        Callee::Boxed => "boxed".to_owned(),
+    }
+}
+
+fn prototype(call: &Call) -> String {
+    let result = match &call.status {
+        None => call.result.to_string(),
+        Some(StatusUse { name, is_answer: false }) => format!("{}:{name}", call.result),
+        Some(StatusUse { name, is_answer: true }) => format!("{}:{name}?", call.result),
+    };
+    spaced(&result, call.args.iter().map(|arg| arg.c))
+}
+
+fn spaced(first: &str, rest: impl IntoIterator<Item: Display>) -> String {
+    rest.into_iter().fold(first.to_owned(), |text, word| format!("{text} {word}"))
+}

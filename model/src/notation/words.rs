@@ -1,0 +1,151 @@
+//! The words of the notation that mean the same wherever they stand.
+
+use std::fmt::{self, Display, Formatter};
+use std::str::FromStr;
+
+use anyhow::{Context, Error, Result, bail};
+
+use crate::{Aggregate, CType, Constant, Index, Primitive, Scalar, Stored};
+
+/// Spells each value of a plain enum, in both directions.
+macro_rules! spell {
+    ($name:ident { $($value:ident = $word:literal),* }) => {
+        impl Display for $name {
+            fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+                f.write_str(match self { $(Self::$value => $word),* })
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(word: &str) -> Result<Self> {
+                Ok(match word {
+                    $($word => Self::$value,)*
+                    _ => bail!("`{word}` is no {}", stringify!($name)),
+                })
+            }
+        }
+    };
+}
+
+spell!(Primitive {
+    Boolean = "Z", Byte = "B", Char = "C", Short = "S", Int = "I", Long = "J", Float = "F",
+    Double = "D"
+});
+
+spell!(Scalar {
+    Bool = "bool", Char = "char", I8 = "i8", U8 = "u8", I16 = "i16", U16 = "u16", I32 = "i32",
+    U32 = "u32", I64 = "i64", U64 = "u64", F32 = "f32", F64 = "f64"
+});
+
+impl Display for CType {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Void => f.write_str("void"),
+            Self::Pointer => f.write_str("ptr"),
+            Self::Scalar(scalar) => scalar.fmt(f),
+            Self::Struct(Aggregate { size, align, floats: None }) => {
+                write!(f, "{{{size},{align}}}")
+            }
+            Self::Struct(Aggregate { size, align, floats: Some(float) }) => {
+                write!(f, "{{{size},{align},{float}}}")
+            }
+        }
+    }
+}
+
+impl FromStr for CType {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        Ok(match word.as_bytes() {
+            b"ptr" => Self::Pointer,
+            b"void" => Self::Void,
+            [b'{', .., b'}'] => {
+                let parts = &mut word[1..word.len() - 1].split(',');
+                let (size, align) = (next(parts)?, next(parts)?);
+                let floats = parts.next().map(str::parse).transpose()?;
+                Self::Struct(Aggregate { size, align, floats })
+            }
+            _ => Self::Scalar(word.parse()?),
+        })
+    }
+}
+
+impl Display for Stored {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => scalar.fmt(f),
+            Self::Bits { shift, width } => write!(f, "bits:{shift}:{width}"),
+            Self::Pointer => f.write_str("ptr"),
+            Self::Inline { size } => write!(f, "inline:{size}"),
+            Self::Indirect => f.write_str("indirect"),
+        }
+    }
+}
+
+impl FromStr for Stored {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        let parts = &mut word.split(':');
+        Ok(match parts.next() {
+            Some("bits") => Self::Bits { shift: next(parts)?, width: next(parts)? },
+            Some("ptr") => Self::Pointer,
+            Some("inline") => Self::Inline { size: next(parts)? },
+            Some("indirect") => Self::Indirect,
+            _ => Self::Scalar(word.parse()?),
+        })
+    }
+}
+
+impl Display for Index {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}x", self.stride)?;
+        self.length.map_or(Ok(()), |length| length.fmt(f))
+    }
+}
+
+impl FromStr for Index {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        let (stride, length) = word.split_once('x').context("an index has an `x`")?;
+        let length = (!length.is_empty()).then(|| length.parse()).transpose()?;
+        Ok(Self { stride: stride.parse()?, length })
+    }
+}
+
+impl Display for Constant {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Integer(value) => write!(f, "integer:{value}"),
+            Self::Float(value) => write!(f, "float:{value:?}"),
+            Self::Address(value) => write!(f, "address:{value}"),
+            Self::Struct(bytes) => write!(f, "struct:{}", hex::encode(bytes)),
+        }
+    }
+}
+
+impl FromStr for Constant {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        Ok(match word.split_once(':') {
+            Some(("integer", value)) => Self::Integer(value.parse()?),
+            Some(("float", value)) => Self::Float(value.parse()?),
+            Some(("address", value)) => Self::Address(value.parse()?),
+            Some(("struct", bytes)) => Self::Struct(hex::decode(bytes)?),
+            _ => bail!("`{word}` is no constant"),
+        })
+    }
+}
+
+/// Parses the next word, which must be there.
+pub fn next<'a, T>(words: &mut impl Iterator<Item = &'a str>) -> Result<T>
+where
+    T: FromStr<Err: Into<Error>>,
+{
+    words.next().context("a word is missing")?.parse().map_err(Into::into)
+}

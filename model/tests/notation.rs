@@ -1,0 +1,39 @@
+use ferrule_model::*;
+
+const SAMPLE: &str = include_str!("sample.txt");
+
+fn sample() -> Module {
+    Module::parse("demo", SAMPLE).unwrap()
+}
+
+#[test]
+fn printing_undoes_parsing() {
+    assert_eq!(sample().to_string(), SAMPLE);
+}
+
+#[test]
+fn an_overload_repeats_words_of_the_one_before() {
+    let fill = &sample().classes[3].natives[5];
+    assert_eq!(fill.params, [JavaType::Array(Primitive::Int), JavaType::Class("demo/Pair".into())]);
+    let Binding::Call(call) = &fill.binding else { panic!("{fill:?} is no call") };
+    assert_eq!(call.callee, Callee::Symbol("fill_v2".into()));
+    let sources: Vec<_> = call.args.iter().map(|arg| arg.source.clone()).collect();
+    let table = Source::Param { index: 0, passing: Passing::Indirect { constant: false } };
+    let pair = Source::Param { index: 1, passing: Passing::Value };
+    assert_eq!(sources, [table, pair, Source::Fixed(1)]);
+}
+
+#[test]
+fn a_parameter_after_the_indices_makes_a_setter() {
+    let natives = &sample().classes[2].natives;
+    let indices = [16, 8].map(|stride| Index { stride, length: Some(2) }).to_vec();
+    let grid = Member { offset: 8, follows: false, indices, stored: Stored::Scalar(Scalar::F64) };
+    assert_eq!(natives[4].binding, Binding::Get(grid.clone()));
+    assert_eq!(natives[5].binding, Binding::Set(grid));
+}
+
+#[test]
+fn an_error_names_its_line() {
+    let error = Module::parse("demo", "class a/B plain\nstatic f | c | void | Nobody").unwrap_err();
+    assert_eq!(format!("{error:#}"), "line 2: static f | c | void | Nobody: no `use` names Nobody");
+}
