@@ -1,0 +1,49 @@
+package dev.ferrule.support;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Where the build puts things. Tests run in the checkout's top folder. */
+public final class Project {
+    public static final Path ROOT = Path.of("").toAbsolutePath();
+    public static final Path TARGET = ROOT.resolve("target");
+    /** The CUDA line under test, such as {@code 13.3}. */
+    public static final String LINE = System.getProperty("cuda.line", "13.3");
+    /** Links to every library of NVIDIA's wheels. */
+    public static final Path WHEELS = ROOT.resolve(".cuda").resolve(LINE).resolve("lib");
+
+    private Project() {
+    }
+
+    /** Ferrule's jar. */
+    public static Path jar() {
+        return Path.of(System.getProperty("test.jar")).toAbsolutePath();
+    }
+
+    /** The bare {@code libferrule.so}. */
+    public static Path library() {
+        return Path.of(System.getProperty("test.library", "target/release/libferrule.so")).toAbsolutePath();
+    }
+
+    /** Upstream's two jars of natives. */
+    public static List<Path> upstreamNatives() {
+        try (Stream<Path> jars = Files.list(TARGET.resolve("upstream").resolve(LINE))) {
+            return jars.sorted().toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A new, empty folder under {@code target}, left there to be looked at after a failure. */
+    public static Path scratch(String prefix) {
+        try {
+            return Files.createTempDirectory(Files.createDirectories(TARGET.resolve("scratch")), prefix + "-");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
