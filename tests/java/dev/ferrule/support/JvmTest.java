@@ -31,7 +31,7 @@ class JvmTest {
 
     @Test
     void aHangFails() {
-        assertFails("still running", Jvm.upstream().timeout(Duration.ofMillis(100)), () -> Thread.currentThread().join());
+        assertFails("still running", Jvm.upstream().timeout(Duration.ofMillis(100)), () -> Thread.sleep(100_000));
     }
 
     private static void assertFails(String why, Jvm jvm, Scenario scenario) {

@@ -39,7 +39,8 @@ public final class StandIn {
         inputs.addAll(List.of(flags));
         List<String> key = new ArrayList<>(inputs);
         key.add(soname);
-        return BUILT.computeIfAbsent(key, unused -> link(Project.scratch(soname), soname, inputs));
+        Path folder = Project.TARGET.resolve("stand-ins").resolve(soname + "-" + Integer.toHexString(key.hashCode()));
+        return BUILT.computeIfAbsent(key, unused -> link(folder, soname, inputs));
     }
 
     /** A folder that holds a library with nothing in it. */
@@ -49,6 +50,7 @@ public final class StandIn {
 
     /** Builds {@code folder/soname} from the compiler's {@code inputs}, and returns the folder. */
     public static Path link(Path folder, String soname, List<String> inputs) {
+        folder.toFile().mkdirs();
         List<String> command = new ArrayList<>(List.of(System.getProperty("test.cc", "cc").split(" ")));
         // Upstream asks for NVIDIA's symbols under a version that is named after the soname.
         command.addAll(List.of("-shared", "-fPIC", "-O1", "-Wall", "-Werror", "-pthread", "-Wl,--default-symver",
