@@ -1,0 +1,42 @@
+//! Finds and opens NVIDIA's libraries, and looks their functions up.
+//!
+//! `places` says where to look, `finder` looks, `missing` explains a search that failed, and
+//! `shared` is the only file that speaks to the dynamic loader.
+
+mod finder;
+mod missing;
+mod places;
+mod shared;
+mod soname;
+#[cfg(test)]
+mod tests;
+
+use std::env;
+use std::ffi::{CStr, c_void};
+use std::ptr::NonNull;
+use std::sync::LazyLock;
+
+use crate::error::{Error, Kind, Result};
+use crate::tables::{LIBRARIES, Module};
+use finder::Finder;
+
+static FINDER: LazyLock<Finder> =
+    LazyLock::new(|| Finder::new(LIBRARIES, &|variable| env::var_os(variable)));
+
+/// Opens the libraries of `module`, or says which are missing and how to get them.
+pub fn link(module: &Module) -> Result<()> {
+    FINDER.open_all(module.libraries).map_err(|why| {
+        let message = format!(
+            "Ferrule cannot load the module {}.\n{why}\n\
+             Run dev.ferrule.Doctor for a full report. With -Dferrule.cuda=optional, structs and \
+             callbacks work without CUDA.",
+            module.name
+        );
+        Error::new(Kind::UnsatisfiedLink, message)
+    })
+}
+
+/// The address of the function `name` of `module`, whose libraries are opened if need be.
+pub fn symbol(module: &Module, name: &CStr) -> Result<NonNull<c_void>> {
+    FINDER.symbol(module.libraries, name).map_err(|why| Error::new(Kind::UnsatisfiedLink, why))
+}

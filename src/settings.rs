@@ -1,0 +1,122 @@
+//! The settings that users give, as system properties or environment variables.
+
+use std::env;
+use std::sync::OnceLock;
+
+use log::LevelFilter;
+
+use crate::error::{Error, Kind, Result};
+
+/// Every setting. `ferrule.<field>` sets a field, and failing that `FERRULE_<FIELD>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub cuda: Cuda,
+    pub log: LevelFilter,
+    /// Whether a failing status is thrown as a `CudaException`.
+    pub exceptions: bool,
+}
+
+/// Whether a module loads when its NVIDIA libraries are absent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cuda {
+    Required,
+    Optional,
+}
+
+const DEFAULTS: Settings =
+    Settings { cuda: Cuda::Required, log: LevelFilter::Warn, exceptions: false };
+
+static SETTINGS: OnceLock<Settings> = OnceLock::new();
+
+/// Reads the settings; the first reading that succeeds stands. `property` gives the system
+/// property of a full name, such as `ferrule.log`.
+pub fn init(property: impl FnMut(&str) -> Option<String>) -> Result<()> {
+    if SETTINGS.get().is_none() {
+        let variable = |name: &str| Some(env::var_os(name)?.to_string_lossy().into_owned());
+        let settings = Sources { property, variable }.read()?;
+        SETTINGS.get_or_init(|| settings);
+    }
+    Ok(())
+}
+
+/// The settings in force: the defaults, until [`init`] has succeeded.
+pub fn get() -> &'static Settings {
+    SETTINGS.get().unwrap_or(&DEFAULTS)
+}
+
+struct Sources<P, V> {
+    property: P,
+    variable: V,
+}
+
+impl<P: FnMut(&str) -> Option<String>, V: Fn(&str) -> Option<String>> Sources<P, V> {
+    fn read(mut self) -> Result<Settings> {
+        let modes = [("required", Cuda::Required), ("optional", Cuda::Optional)];
+        let levels = LevelFilter::iter().map(|level| (level.as_str(), level)).collect::<Vec<_>>();
+        let switch = [("true", true), ("false", false)];
+        Ok(Settings {
+            cuda: self.choice("ferrule.cuda", &modes)?.unwrap_or(DEFAULTS.cuda),
+            log: self.choice("ferrule.log", &levels)?.unwrap_or(DEFAULTS.log),
+            exceptions: self.choice("ferrule.exceptions", &switch)?.unwrap_or(DEFAULTS.exceptions),
+        })
+    }
+
+    fn choice<T: Copy>(&mut self, property: &str, allowed: &[(&str, T)]) -> Result<Option<T>> {
+        let Some((source, text)) = self.given(property) else { return Ok(None) };
+        if let Some((_, value)) = allowed.iter().find(|c| c.0.eq_ignore_ascii_case(text.trim())) {
+            return Ok(Some(*value));
+        }
+        let words = allowed.iter().map(|(word, _)| *word).collect::<Vec<_>>().join(", ");
+        let why = format!("{source} is {text:?}; the values allowed are {}", words.to_lowercase());
+        Err(Error::new(Kind::IllegalArgument, why))
+    }
+
+    /// Who gives the setting, and its text. As in a shell, an empty variable counts as unset.
+    fn given(&mut self, property: &str) -> Option<(String, String)> {
+        if let Some(text) = (self.property)(property) {
+            return Some((property.to_owned(), text));
+        }
+        let variable = property.to_uppercase().replace('.', "_");
+        (self.variable)(&variable).filter(|text| !text.is_empty()).map(|text| (variable, text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(given: &[(&str, &str)]) -> Result<Settings> {
+        let find = |name: &str| Some(given.iter().find(|pair| pair.0 == name)?.1.to_owned());
+        Sources { property: find, variable: find }.read()
+    }
+
+    #[test]
+    fn nothing_given_is_upstreams_behaviour() {
+        let quiet = Settings { cuda: Cuda::Required, log: LevelFilter::Warn, exceptions: false };
+        assert_eq!(read(&[("FERRULE_LOG", "")]).unwrap(), quiet);
+    }
+
+    #[test]
+    fn a_property_beats_a_variable_in_any_letter_case() {
+        let settings = read(&[
+            ("ferrule.log", "Trace"),
+            ("FERRULE_LOG", "off"),
+            ("FERRULE_CUDA", "OPTIONAL"),
+            ("ferrule.exceptions", "tRuE "),
+        ]);
+        let all = Settings { cuda: Cuda::Optional, log: LevelFilter::Trace, exceptions: true };
+        assert_eq!(settings.unwrap(), all);
+    }
+
+    #[test]
+    fn a_wrong_value_is_refused_with_those_allowed() {
+        let refusal = |name, text| read(&[(name, text)]).unwrap_err().to_string();
+        assert!(
+            refusal("ferrule.cuda", "maybe\n").contains(
+                r#"ferrule.cuda is "maybe\n"; the values allowed are required, optional"#
+            )
+        );
+        assert!(refusal("FERRULE_LOG", "1").contains("off, error, warn, info, debug, trace"));
+        assert!(refusal("ferrule.exceptions", "").contains("true, false"));
+    }
+}
