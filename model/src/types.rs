@@ -63,3 +63,18 @@ pub enum CType {
     Pointer,
     Struct(Aggregate),
 }
+
+impl Scalar {
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Bool | Self::Char | Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+}

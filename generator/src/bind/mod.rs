@@ -1,0 +1,141 @@
+//! Joins a module's classes with its headers and overrides, and says what it cannot account for.
+
+mod calls;
+mod constants;
+mod members;
+mod questions;
+mod statuses;
+mod undeclared;
+
+use anyhow::{Context, Result, bail, ensure};
+use clang::Type;
+use ferrule_model::{Binding, Class, ClassKind, Layout, Module, Native};
+
+use crate::headers::values::{Values, fresh};
+use crate::headers::{Headers, types};
+use crate::java::{Classes, JavaClass, Method, Role};
+use crate::overrides::{self, Overrides, find};
+
+/// All that is known of a module before its headers are read.
+pub struct Preset<'a> {
+    pub name: &'a str,
+    /// The preset's class and those that it inherits, base first, each with its overrides.
+    pub lineage: Vec<(&'a JavaClass, &'a Overrides)>,
+    pub overrides: &'a Overrides,
+    pub own: &'a [&'a JavaClass],
+    pub classes: &'a Classes,
+}
+
+pub struct Binder<'a> {
+    pub preset: &'a Preset<'a>,
+    pub headers: &'a Headers<'a>,
+    pub values: &'a Values,
+}
+
+impl Preset<'_> {
+    /// The override that describes a class in place of a header.
+    fn described(&self, class: &JavaClass) -> Option<&overrides::Class> {
+        let name = ferrule_model::simple_name(&class.name);
+        self.lineage.iter().find_map(|(_, overrides)| find(&overrides.class, name))
+    }
+}
+
+impl<'a> Binder<'a> {
+    /// The module, less whatever it adds to `problems`.
+    pub fn module(&self, problems: &mut Vec<String>) -> Module {
+        let mut note = |subject: &str, error| problems.push(format!("{subject}: {error:#}"));
+        let mut classes = vec![];
+        for class in self.preset.own {
+            let natives = class.natives.iter().filter_map(|method| {
+                self.native(class, method).map_err(|error| note(&method.signature, error)).ok()
+            });
+            let natives = natives.collect();
+            match self.kind(class) {
+                Ok(kind) => classes.push(Class { name: class.name.clone(), kind, natives }),
+                Err(error) => note(&class.name, error),
+            }
+        }
+        let name = self.preset.name.to_owned();
+        let libraries = self.preset.overrides.libraries.clone().unwrap_or(vec![name.clone()]);
+        let statuses =
+            self.statuses(&classes).map_err(|error| note(&name, error)).unwrap_or_default();
+        Module { name, libraries, statuses, classes }
+    }
+
+    fn kind(&self, class: &JavaClass) -> Result<ClassKind> {
+        Ok(match self.preset.classes.role(class) {
+            Role::Plain => ClassKind::Plain,
+            Role::Untyped => ClassKind::Untyped,
+            Role::Opaque => ClassKind::Opaque,
+            Role::Callback => ClassKind::Callback,
+            Role::Struct => ClassKind::Struct(self.layout(class)?),
+        })
+    }
+
+    fn layout(&self, class: &JavaClass) -> Result<Layout> {
+        if let Some(described) = self.preset.described(class) {
+            let (size, align) = described.layout();
+            return Ok(Layout { size, align, offsets: vec![], initial: vec![] });
+        }
+        let record = self.record(class)?;
+        let mut initial = vec![];
+        if has_constructors(record) {
+            initial.extend(self.values.bytes(&fresh(&class.cpp_name()))?);
+            initial
+                .truncate(initial.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1));
+        }
+        let offsets = members::offsets(class, record)?;
+        Ok(Layout { size: types::size(record)?, align: types::align(record)?, offsets, initial })
+    }
+
+    fn record(&self, class: &JavaClass) -> Result<Type<'a>> {
+        self.headers.named(&class.cpp_name())
+    }
+
+    fn native(&self, class: &JavaClass, method: &Method) -> Result<Native> {
+        Ok(Native {
+            name: method.name.clone(),
+            is_static: method.is_static,
+            params: method.params.iter().map(|param| param.java.clone()).collect(),
+            result: method.result.java.clone(),
+            binding: self.binding(class, method)?,
+        })
+    }
+
+    fn binding(&self, class: &JavaClass, method: &Method) -> Result<Binding> {
+        let (overrides, signature) = (self.preset.overrides, &method.signature);
+        if let Some(jni) = find(&overrides.jni, signature) {
+            return Ok(Binding::Jni(jni.native.expand(signature, &jni.path)));
+        }
+        if let Some(rust) = find(&overrides.rust, signature) {
+            return self.rust_call(class, method, rust).map(Binding::Call);
+        }
+        if method.is_constant() {
+            return self.constant(method).map(Binding::Constant);
+        }
+        if method.is_static {
+            return self.function_call(method).map(Binding::Call);
+        }
+        match (self.preset.classes.role(class), method.name.as_str(), method.params.len()) {
+            (Role::Callback, "allocate", 0) => Ok(Binding::Allocate),
+            (Role::Callback, "call", _) => self.boxed_call(method).map(Binding::Call),
+            (Role::Struct, "allocate", 0) => self.plain(class).map(|()| Binding::Allocate),
+            (Role::Struct, "allocateArray", 1) => {
+                self.plain(class).map(|()| Binding::AllocateArray)
+            }
+            (Role::Struct, ..) => self.accessor(class, method)?.context("it names no field"),
+            _ => bail!("its class has no members"),
+        }
+    }
+
+    fn plain(&self, class: &JavaClass) -> Result<()> {
+        let plain = self.preset.described(class).is_some() || types::is_plain(self.record(class)?);
+        ensure!(plain, "its class needs a destructor");
+        Ok(())
+    }
+}
+
+/// Whether a new value of a plain struct may be anything but zeros.
+fn has_constructors(record: Type) -> bool {
+    !record.is_pod() && types::is_plain(record)
+}

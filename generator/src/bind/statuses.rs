@@ -1,0 +1,57 @@
+//! The enums that report success or failure.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+use clang::Type;
+use ferrule_model::{Binding, Class, Code, Status, StatusUse};
+
+use super::Binder;
+use crate::headers::types;
+use crate::java::Method;
+use crate::overrides::{self, find};
+
+impl Binder<'_> {
+    /// The status that a result is or begins with.
+    pub(super) fn status_use(&self, method: &Method, result: Type) -> Option<StatusUse> {
+        let first = types::fields(result).first().map_or(result, |field| types::type_of(*field));
+        let is_result = |name| self.headers.named(name).is_ok_and(|named| named == first);
+        let status = self.known_statuses().find(|status| is_result(&status.name))?;
+        let is_answer = find(&self.preset.overrides.answer, &method.signature).is_some();
+        Some(StatusUse { name: status.name.clone(), is_answer })
+    }
+
+    /// The statuses that the natives of `classes` return.
+    pub(super) fn statuses(&self, classes: &[Class]) -> Result<Vec<Status>> {
+        let natives = classes.iter().flat_map(|class| &class.natives);
+        let used = natives.filter_map(|native| match &native.binding {
+            Binding::Call(call) => Some(&call.status.as_ref()?.name),
+            _ => None,
+        });
+        let used: HashSet<_> = used.collect();
+        let statuses = self.known_statuses().map(|entry| self.status(entry));
+        let mut statuses = statuses.collect::<Result<Vec<_>>>()?;
+        statuses.retain(|status| used.contains(&status.name));
+        Ok(statuses)
+    }
+
+    fn known_statuses(&self) -> impl Iterator<Item = &overrides::Status> {
+        self.preset.lineage.iter().flat_map(|(_, overrides)| &overrides.status)
+    }
+
+    /// Of several names for one value, the first stands.
+    fn status(&self, entry: &overrides::Status) -> Result<Status> {
+        let mut codes = Vec::<Code>::new();
+        for constant in types::members(self.headers.named(&entry.name)?) {
+            if let Some((name, (value, _))) =
+                constant.get_name().zip(constant.get_enum_constant_value())
+                && codes.iter().all(|code| code.value != value as i32)
+            {
+                codes.push(Code { value: value as i32, failure: !entry.ok.matches(&name), name });
+            }
+        }
+        let succeeds = codes.iter().any(|code| code.value == 0 && !code.failure);
+        ensure!(succeeds, "`ok` does not match the zero of {}", entry.name);
+        Ok(Status { name: entry.name.clone(), codes })
+    }
+}

@@ -1,0 +1,47 @@
+//! Fetches what a line's model is made from: upstream's jars, NVIDIA's headers and libclang.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ferrule_model::Line;
+use xshell::{Shell, cmd};
+
+const LIBCLANG: &str = "libclang==18.1.1";
+const MAVEN_COPY: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy";
+
+/// A shell in the folder that holds the generator's downloads and probes.
+pub fn workshop(root: &Path) -> Result<Shell> {
+    let shell = Shell::new()?;
+    shell.change_dir(shell.create_dir(root.join("target/generator"))?);
+    Ok(shell)
+}
+
+/// The line's two class jars.
+pub fn jars(shell: &Shell, line: &Line) -> Result<Vec<PathBuf>> {
+    let jar = |(name, version): (&str, &String)| {
+        let file = shell.current_dir().join(format!("{name}-{version}.jar"));
+        if !file.exists() {
+            let artifact = format!("-Dartifact=org.bytedeco:{name}:{version}");
+            cmd!(shell, "mvn -B -q {MAVEN_COPY} {artifact} -DoutputDirectory=.").run()?;
+        }
+        Ok(file)
+    };
+    [("javacpp", &line.javacpp), ("cuda", &line.cuda)].into_iter().map(jar).collect()
+}
+
+/// The include folders of the line's wheels, then that of our stand-in headers.
+pub fn include_folders(shell: &Shell, root: &Path, line: &Line) -> Result<Vec<PathBuf>> {
+    shell.cmd(root.join("tools/fetch-wheels")).arg(&line.name).quiet().run()?;
+    let mut packages = shell.read_dir(root.join(".cuda").join(&line.name).join("nvidia"))?;
+    packages.push(root.join("generator"));
+    Ok(packages.iter().map(|package| package.join("include")).filter(|it| it.is_dir()).collect())
+}
+
+/// The folder of the pinned `libclang.so`.
+pub fn libclang(shell: &Shell) -> Result<PathBuf> {
+    let folder = shell.current_dir().join(LIBCLANG.replace("==", "-"));
+    if !folder.exists() {
+        cmd!(shell, "python3 -m pip install -q --no-deps --target {folder} {LIBCLANG}").run()?;
+    }
+    Ok(folder.join("clang/native"))
+}

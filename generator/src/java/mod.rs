@@ -1,0 +1,169 @@
+//! What upstream's class files declare.
+
+mod annotations;
+mod read;
+
+use std::collections::BTreeMap;
+use std::iter;
+
+use anyhow::{Context, Result};
+use ferrule_model::{JavaType, Primitive, simple_name};
+
+pub use annotations::Annotations;
+
+const POINTER: &str = "org/bytedeco/javacpp/Pointer";
+const FUNCTION_POINTER: &str = "org/bytedeco/javacpp/FunctionPointer";
+
+/// The classes of a line's jars, by binary name.
+pub struct Classes(BTreeMap<String, JavaClass>);
+
+pub struct JavaClass {
+    pub name: String,
+    pub superclass: Option<String>,
+    pub annotations: Annotations,
+    pub natives: Vec<Method>,
+}
+
+pub struct Method {
+    pub name: String,
+    pub is_static: bool,
+    pub params: Vec<Value>,
+    /// The result, with the method's own annotations.
+    pub result: Value,
+    /// What overrides match.
+    pub signature: String,
+}
+
+/// A parameter or result.
+pub struct Value {
+    pub java: JavaType,
+    pub annotations: Annotations,
+}
+
+/// What JavaCPP takes a class for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Plain,
+    Untyped,
+    Opaque,
+    Struct,
+    Callback,
+}
+
+impl Classes {
+    pub fn get(&self, name: &str) -> Result<&JavaClass> {
+        self.0.get(name).with_context(|| format!("no jar has {name}"))
+    }
+
+    /// The class of a value, unless it is one of the JDK's types.
+    pub fn of(&self, value: &Value) -> Option<&JavaClass> {
+        let JavaType::Class(name) = &value.java else { return None };
+        self.0.get(name)
+    }
+
+    /// The classes that a model lists, by the name of their preset.
+    pub fn by_preset(&self) -> BTreeMap<&str, Vec<&JavaClass>> {
+        let mut presets = BTreeMap::<_, Vec<_>>::new();
+        for class in self.0.values() {
+            let listed = !class.natives.is_empty() || self.role(class) != Role::Plain;
+            if let Some(preset) = self.preset(class).filter(|_| listed) {
+                presets.entry(preset).or_default().push(class);
+            }
+        }
+        presets
+    }
+
+    fn preset<'a>(&'a self, class: &'a JavaClass) -> Option<&'a str> {
+        let outer = class.name.split('$').next().and_then(|outer| self.0.get(outer))?;
+        let mut candidates =
+            outer.annotations.inherited().into_iter().chain(outer.superclass.as_deref());
+        candidates.find(|name| name.contains("/presets/"))
+    }
+
+    /// A preset and those that it inherits, base first.
+    pub fn presets(&self, preset: &str) -> Result<Vec<&JavaClass>> {
+        let preset = self.get(preset)?;
+        let mut presets = Vec::<&JavaClass>::new();
+        for inherited in preset.annotations.inherited() {
+            let mut bases = self.presets(inherited)?;
+            bases.retain(|base| presets.iter().all(|known| known.name != base.name));
+            presets.extend(bases);
+        }
+        presets.push(preset);
+        Ok(presets)
+    }
+
+    pub fn role(&self, class: &JavaClass) -> Role {
+        let parent = |class: &&JavaClass| self.0.get(class.superclass.as_ref()?);
+        let extends = |name| iter::successors(Some(class), parent).any(|it| it.name == name);
+        match class.name.as_str() {
+            POINTER => Role::Untyped,
+            FUNCTION_POINTER => Role::Plain,
+            _ if extends(FUNCTION_POINTER) => Role::Callback,
+            _ if !extends(POINTER) => Role::Plain,
+            _ if class.annotations.has("Opaque") => Role::Opaque,
+            _ => Role::Struct,
+        }
+    }
+}
+
+impl JavaClass {
+    /// The C++ type that the class stands for.
+    pub fn cpp_name(&self) -> String {
+        self.annotations.qualified(simple_name(&self.name))
+    }
+}
+
+impl Method {
+    /// The C++ function, method or constant that the native stands for.
+    pub fn cpp_name(&self) -> String {
+        self.result.annotations.qualified(&self.name)
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.is_static && self.result.annotations.has("MemberGetter")
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        !self.is_static && self.name == "allocate"
+    }
+
+    /// The parameters, then the result.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.params.iter().chain([&self.result])
+    }
+}
+
+impl Value {
+    /// Whether C gets the pointee instead of the pointer.
+    pub fn is_dereferenced(&self) -> bool {
+        self.annotations.has("ByVal") || self.annotations.has("ByRef")
+    }
+
+    /// Whether JavaCPP leaves an array or buffer as it was, whatever C writes to the copy.
+    pub fn is_constant_data(&self) -> bool {
+        let constant = match self.annotations.text("Cast") {
+            Some(cast) => cast.starts_with("const ") || cast.contains(" const *"),
+            None => self.annotations.has("Const"),
+        };
+        constant && matches!(self.java, JavaType::Array(_) | JavaType::Buffer(_))
+    }
+}
+
+/// `Class.method(Type, Type)`, with simple names.
+pub fn signature<'a>(
+    class: &str,
+    method: &str,
+    params: impl Iterator<Item = &'a JavaType>,
+) -> String {
+    let keyword = |primitive: &Primitive| format!("{primitive:?}").to_lowercase();
+    let params = params.map(|param| match param {
+        JavaType::Void => "void".to_owned(),
+        JavaType::Primitive(primitive) => keyword(primitive),
+        JavaType::Array(element) => keyword(element) + "[]",
+        JavaType::Buffer(element) => format!("{element:?}Buffer"),
+        JavaType::String => "String".to_owned(),
+        JavaType::Class(name) => simple_name(name).to_owned(),
+    });
+    format!("{}.{method}({})", simple_name(class), params.collect::<Vec<_>>().join(", "))
+}

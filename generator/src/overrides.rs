@@ -1,0 +1,203 @@
+//! What neither the classes nor the headers say: `generator/overrides/<module>.toml`.
+//!
+//! A `native` is a regular expression over the whole of `Class.method(Type, Type)`, with simple
+//! names. Of each kind of entry, the first that matches wins. All lines share the files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use ferrule_model::{Module, simple_name};
+use regex::Regex;
+use serde::Deserialize;
+
+use crate::java::signature;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Overrides {
+    /// Rows of `lines/libraries.toml`, in lookup order. By default, the row of the module's name.
+    pub libraries: Option<Vec<String>>,
+    pub define: Vec<Define>,
+    pub status: Vec<Status>,
+    pub answer: Vec<Answer>,
+    pub class: Vec<Class>,
+    pub jni: Vec<Jni>,
+    pub rust: Vec<Rust>,
+    pub call: Vec<Call>,
+    pub callback: Vec<Callback>,
+    pub open_array: Vec<OpenArray>,
+}
+
+/// Declares a kind of entry. Its first key says what it applies to, and it must give its reason.
+macro_rules! entry {
+    ($(#[$doc:meta])* $name:ident { $key:ident, $($(#[$meta:meta])* $field:ident: $type:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            pub $key: Pattern,
+            $($(#[$meta])* pub $field: $type,)*
+            #[serde(rename = "why")]
+            _why: String,
+        }
+
+        impl Entry for $name {
+            fn pattern(&self) -> &Pattern {
+                &self.$key
+            }
+        }
+    };
+}
+
+entry! {
+    /// A macro to define before one of the preset's headers. Inheriting modules get it too.
+    Define { before, name: String, }
+}
+
+entry! {
+    /// An enum that reports success or failure, and its codes that are no failure. Inheriting
+    /// modules get it too.
+    Status {
+        ok,
+        name: String,
+    }
+}
+
+entry! {
+    /// Functions whose status is an answer, whatever its code.
+    Answer { native, }
+}
+
+entry! {
+    /// Classes, by simple name, that no header describes.
+    Class {
+        name,
+        size: u32,
+        /// By default the size, and at most 8.
+        align: Option<u32>,
+    }
+}
+
+entry! {
+    /// Natives that a function of the runtime serves with the JNI arguments as they are.
+    Jni { native, path: String, }
+}
+
+entry! {
+    /// Natives that are marshalled like C functions, but call a function of the runtime.
+    Rust { native, path: String, #[serde(default)] fallible: bool, }
+}
+
+entry! {
+    /// Natives whose parameters are not the first ones of the C function of their name.
+    Call {
+        native,
+        /// The C function, if it has another name.
+        function: Option<String>,
+        /// The C parameter that Java leaves out. It gets its default, unless `size_of` is given.
+        omits: usize,
+        /// The C parameter whose pointee's size the omitted one gets.
+        size_of: Option<usize>,
+    }
+}
+
+entry! {
+    /// Functions that do not keep their callback for good.
+    Callback {
+        native,
+        /// With it, the callback is queued on a stream and runs once, unless this function says
+        /// that the stream is being captured. Without it, the callback runs only during the call.
+        is_capturing: Option<String>,
+    }
+}
+
+entry! {
+    /// Accessors of an array that runs on past its declared length.
+    OpenArray { native, }
+}
+
+pub trait Entry {
+    fn pattern(&self) -> &Pattern;
+}
+
+/// The first entry that applies to `text`.
+pub fn find<'a, E: Entry>(entries: &'a [E], text: &str) -> Option<&'a E> {
+    entries.iter().find(|entry| entry.pattern().matches(text))
+}
+
+/// A regular expression that must match the whole text.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct Pattern(Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
+
+    fn try_from(pattern: String) -> Result<Self, regex::Error> {
+        Regex::new(&format!("^(?:{pattern})$")).map(Self)
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
+
+    /// `template`, with each `$n` replaced by that group of the match in `text`.
+    pub fn expand(&self, text: &str, template: &str) -> String {
+        self.0.replace(text, template).into_owned()
+    }
+}
+
+impl Overrides {
+    /// Every file in `folder`, by its module's name.
+    pub fn read_all(folder: &Path) -> Result<BTreeMap<String, Self>> {
+        let read =
+            |file: &Path| Ok::<Self, anyhow::Error>(toml::from_str(&fs::read_to_string(file)?)?);
+        let files = fs::read_dir(folder)?.map(|entry| {
+            let file = entry?.path();
+            let module = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            Ok((module, read(&file).with_context(|| format!("cannot read {}", file.display()))?))
+        });
+        files.collect()
+    }
+
+    /// The patterns of the entries that apply to nothing in `modules`: this module on every line.
+    pub fn unused(&self, modules: &[&Module]) -> Vec<String> {
+        let classes = || modules.iter().flat_map(|module| &module.classes);
+        let names: Vec<_> = classes().map(|class| simple_name(&class.name).to_owned()).collect();
+        let natives = classes().flat_map(|class| {
+            class.natives.iter().map(|it| signature(&class.name, &it.name, it.params.iter()))
+        });
+        let natives: Vec<_> = natives.collect();
+        let unused = [
+            unused(&self.class, &names),
+            unused(&self.answer, &natives),
+            unused(&self.jni, &natives),
+            unused(&self.rust, &natives),
+            unused(&self.call, &natives),
+            unused(&self.callback, &natives),
+            unused(&self.open_array, &natives),
+        ];
+        unused.concat()
+    }
+}
+
+fn unused<E: Entry>(entries: &[E], texts: &[String]) -> Vec<String> {
+    let mut patterns: Vec<_> = entries.iter().map(|entry| entry.pattern().0.as_str()).collect();
+    for used in texts.iter().filter_map(|text| find(entries, text)) {
+        if let Some(place) = patterns.iter().position(|it| *it == used.pattern().0.as_str()) {
+            patterns.remove(place);
+        }
+    }
+    patterns.into_iter().map(str::to_owned).collect()
+}
+
+impl Class {
+    /// The size and the alignment.
+    pub fn layout(&self) -> (u32, u32) {
+        (self.size, self.align.unwrap_or(self.size.min(8)))
+    }
+}
