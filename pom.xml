@@ -203,7 +203,7 @@
           <classesDirectory>${jar}</classesDirectory>
           <argLine>
             -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput "-XX:LogFile=${jvm.log}"
-            --enable-native-access=ALL-UNNAMED
+            -XX:+AllowUserSignalHandlers --enable-native-access=ALL-UNNAMED
           </argLine>
           <systemPropertyVariables>
             <cuda.line>${cuda.line}</cuda.line>

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Jvm.assertSameOutput(Jvm::wheels, MyTest::printVersions);
  * }</pre>
  *
- * <p>The property {@code test.java} names another launcher, and {@code test.prefix} a command to run it under.
+ * <p>The property {@code test.java} names another launcher, such as a script that runs one under an emulator.
  */
 public final class Jvm {
     private static final Pattern JNI_WARNING = Pattern.compile("WARNING in native method|WARNING: JNI|FATAL ERROR");
@@ -36,6 +36,7 @@ public final class Jvm {
     private final List<String> options = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
     private Path java = Path.of(System.getProperty("test.java", System.getProperty("java.home") + "/bin/java"));
+    private List<String> prefix = List.of();
     private Path directory = Project.ROOT;
     private Duration limit = Duration.ofMinutes(3);
 
@@ -128,6 +129,12 @@ public final class Jvm {
         return this;
     }
 
+    /** Runs the launcher under another command. */
+    public Jvm prefix(String... command) {
+        prefix = List.of(command);
+        return this;
+    }
+
     public Jvm directory(Path working) {
         directory = working;
         return this;
@@ -170,10 +177,10 @@ public final class Jvm {
         // JavaCPP links the libraries that it finds into its cache, so each choice of them has its own.
         Path cache = Project.TARGET.resolve("javacpp-cache")
                 .resolve(name + "-" + Integer.toHexString(List.of(libraries, environment).hashCode()));
-        List<String> command = new ArrayList<>(List.of(System.getProperty("test.prefix", "").split(" ")));
-        command.removeIf(String::isEmpty);
+        List<String> command = new ArrayList<>(prefix);
         command.addAll(List.of(java.toString(), "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1", "-XX:-CreateCoredumpOnCrash", "--enable-native-access=ALL-UNNAMED",
+                "-XX:+AllowUserSignalHandlers", // NVRTC swaps handlers, which -Xcheck:jni would report.
                 "-XX:ErrorFile=" + Project.TARGET.resolve("hs_err_%p.log"), "-Dcuda.line=" + Project.LINE,
                 "-Dorg.bytedeco.javacpp.cachedir=" + cache, "-cp", join(classPath)));
         command.addAll(options);

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** How a process ended, and what it printed. */
 public record Outcome(int status, String out, String err) {
-    private static final int SHOWN = 6000;
+    private static final int SHOWN = 4000;
 
     /** Runs a process to its end. The test fails if that takes longer than {@code limit}. */
     public static Outcome of(ProcessBuilder command, Duration limit) {

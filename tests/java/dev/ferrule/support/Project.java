@@ -11,8 +11,11 @@ import java.util.stream.Stream;
 public final class Project {
     public static final Path ROOT = Path.of("").toAbsolutePath();
     public static final Path TARGET = ROOT.resolve("target");
-    /** The CUDA line under test, such as {@code 13.3}. */
-    public static final String LINE = System.getProperty("cuda.line", "13.3");
+    public static final String DEFAULT_LINE = "13.3";
+    /** The CUDA line under test. */
+    public static final String LINE = System.getProperty("cuda.line", DEFAULT_LINE);
+    public static final String PLATFORM =
+            System.getProperty("os.arch").equals("aarch64") ? "linux-arm64" : "linux-x86_64";
     /** Links to every library of NVIDIA's wheels. */
     public static final Path WHEELS = ROOT.resolve(".cuda").resolve(LINE).resolve("lib");
 
@@ -24,15 +27,16 @@ public final class Project {
         return Path.of(System.getProperty("test.jar")).toAbsolutePath();
     }
 
-    /** The bare {@code libferrule.so}. */
+    /** The bare {@code libferrule.so}, as cargo built it. */
     public static Path library() {
-        return Path.of(System.getProperty("test.library", "target/release/libferrule.so")).toAbsolutePath();
+        String staged = "target/classes/dev/ferrule/" + PLATFORM + "/libferrule.so";
+        return Path.of(System.getProperty("test.library", staged)).toAbsolutePath();
     }
 
     /** Upstream's two jars of natives. */
     public static List<Path> upstreamNatives() {
         try (Stream<Path> jars = Files.list(TARGET.resolve("upstream").resolve(LINE))) {
-            return jars.sorted().toList();
+            return jars.filter(jar -> jar.toString().endsWith(PLATFORM + ".jar")).sorted().toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

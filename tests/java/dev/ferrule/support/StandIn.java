@@ -8,12 +8,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Compiles C from {@code tests/native} into libraries that stand in for NVIDIA's. {@code test.cc} is the compiler. */
 public final class StandIn {
+    private static final Pattern PIN = Pattern.compile("(?m)^([\\w-]+) = \"([\\d.]+)\"");
     private static final Map<List<String>, Path> BUILT = new ConcurrentHashMap<>();
 
     private StandIn() {
@@ -21,13 +23,16 @@ public final class StandIn {
 
     /** The soname that the line under test has for a library: {@code libcudart.so.13} for {@code cudart}. */
     public static String soname(String library) {
+        return Objects.requireNonNull(sonames().get(library), library);
+    }
+
+    /** The sonames of the line under test, by library. */
+    public static Map<String, String> sonames() {
         try {
             String pins = Files.readString(Project.ROOT.resolve("lines").resolve(Project.LINE).resolve("line.toml"));
-            Matcher version = Pattern.compile("(?ms)^\\[sonames].*^" + library + " = \"([\\d.]+)\"").matcher(pins);
-            if (!version.find()) {
-                throw new IllegalArgumentException("line " + Project.LINE + " has no library " + library);
-            }
-            return "lib" + library + ".so." + version.group(1);
+            return PIN.matcher(pins.substring(pins.indexOf("[sonames]"))).results()
+                    .collect(Collectors.toMap(pin -> pin.group(1),
+                            pin -> "lib" + pin.group(1) + ".so." + pin.group(2)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

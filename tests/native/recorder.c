@@ -1,0 +1,79 @@
+/*
+ * What every export of a recording stand-in does: it saves its argument registers and stack, trades
+ * bytes with the memory that the test points out, and returns what the test chose.
+ *
+ * The test's side is Recorder.java. The two share a file, mapped here at a fixed address so that
+ * pointers into it are the same in every JVM.
+ */
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { SIZE = 4 << 20, REGISTERS = 18, STACK_WORDS = 96 };
+
+/* Memory to trade: `length` bytes, reached by following the pointer in `slot` `depth` times. */
+struct probe {
+    uint64_t slot, depth, length;
+    unsigned char bytes[136];
+};
+
+static struct shared {
+    uint64_t calls, probe_count, hides_capture_queries, returns_in_memory, callback, result[6];
+    char symbol[168];
+    /* Eight integer registers, eight floating ones, arm64's result address, a gap, then the stack. */
+    uint64_t slots[REGISTERS + STACK_WORDS];
+    struct probe probes[40];
+} *const shared = (void *)0x3b1d000000;
+
+void recorded_callback(void);
+
+__attribute__((constructor)) static void map(void) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%d", FOLDER, getpid());
+    int file = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
+    if (ftruncate(file, SIZE) || mmap(shared, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) != shared) {
+        perror(path);
+        abort();
+    }
+    shared->callback = (uintptr_t)recorded_callback;
+}
+
+static void trade(struct probe *probe) {
+    unsigned char *memory = (void *)shared->slots[probe->slot], seen[sizeof probe->bytes];
+    if (memory && probe->depth == 2) {
+        memory = *(void **)memory;
+    }
+    if (!memory) {
+        probe->length = 0;
+        return;
+    }
+    memcpy(seen, memory, probe->length);
+    memcpy(memory, probe->bytes, probe->length);
+    memcpy(probe->bytes, seen, probe->length);
+}
+
+/* Gives the words to return: two for integer registers, then four for floating ones. */
+__attribute__((visibility("hidden"))) const uint64_t *record(const char *symbol, const uint64_t *registers,
+                                                             const uint64_t *stack) {
+    static const uint64_t success[6];
+    if (shared->hides_capture_queries && strstr(symbol, "StreamIsCapturing")) {
+        *(int *)registers[1] = 0;
+        return success;
+    }
+    shared->calls++;
+    strncpy(shared->symbol, symbol, sizeof shared->symbol - 1);
+    memcpy(shared->slots, registers, REGISTERS * sizeof *registers);
+    memcpy(shared->slots + REGISTERS, stack, STACK_WORDS * sizeof *stack);
+    for (uint64_t i = 0; i < shared->probe_count; i++) {
+        trade(&shared->probes[i]);
+    }
+    if (shared->returns_in_memory) {
+        shared->result[0] = registers[0];
+    }
+    return shared->result;
+}
