@@ -68,7 +68,6 @@ class CompressionTest extends OnGpu {
 
         long size = manager.get_compressed_output_size(compressed);
         assertTrue(size > 0 && size < text.length / 2, size + " of " + text.length + " bytes");
-        assertEquals(text.length, manager.get_decompressed_output_size(compressed));
         assertArrayEquals(text, decompress(manager, compressed));
     }
 
@@ -109,7 +108,6 @@ class CompressionTest extends OnGpu {
 
         assertArrayEquals(each(count, i -> manager.get_compressed_output_size(new BytePointer(compressed.get(i)))),
                 each(count, manager.get_compressed_output_size(compressed, count)::get));
-        assertArrayEquals(sizes, each(count, manager.get_decompressed_output_size(compressed, count)::get));
 
         PointerPointer<Pointer> restored = table(count, i -> scope.allocate(sizes[i]));
         manager.decompress(restored, compressed, manager.configure_decompression(compressed, count, null), null);

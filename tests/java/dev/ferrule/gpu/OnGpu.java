@@ -79,7 +79,7 @@ abstract class OnGpu {
     final CUgraphExec_st instantiate(CUgraph_st graph) {
         scope.defer(() -> cudaGraphDestroy(graph));
         CUgraphExec_st executable = new CUgraphExec_st();
-        check(cudaGraphInstantiate(executable, graph));
+        check(cudaGraphInstantiate(executable, graph, 0));
         scope.defer(() -> cudaGraphExecDestroy(executable));
         return executable;
     }

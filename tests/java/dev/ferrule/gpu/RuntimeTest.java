@@ -95,7 +95,7 @@ class RuntimeTest extends OnGpu {
         };
 
         CUgraph_st graph = new CUgraph_st();
-        check(cudaGraphCreate(graph));
+        check(cudaGraphCreate(graph, 0));
         CUgraphNode_st copy = new CUgraphNode_st();
         check(cudaGraphAddMemcpyNode1D(copy, graph, null, 0, pinned, device, Integer.BYTES, cudaMemcpyDeviceToHost));
         check(cudaGraphAddHostNode(new CUgraphNode_st(), graph, copy, 1,
