@@ -312,7 +312,15 @@
         <skipUpstream>false</skipUpstream>
         <test.sources>bench</test.sources>
         <maven.compiler.proc>full</maven.compiler.proc>
-        <bench.args/>
+        <bench.suite/>
+        <bench.rows/>
+        <bench.natives/>
+        <bench.jdk/>
+        <bench.quick/>
+        <bench.rounds/>
+        <bench.seconds/>
+        <bench.flags/>
+        <bench.print/>
       </properties>
       <dependencies>
         <dependency>
@@ -323,21 +331,46 @@
         </dependency>
       </dependencies>
       <build>
-        <defaultGoal>package exec:exec@bench</defaultGoal>
+        <defaultGoal>package exec:exec@bench-wheels exec:exec@bench</defaultGoal>
         <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes><exclude>jdk25/**</exclude></testExcludes>
+            </configuration>
+          </plugin>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
             <executions>
               <execution>
+                <id>bench-wheels</id>
+                <configuration>
+                  <executable>tools/fetch-wheels</executable>
+                  <commandlineArgs>${cuda.line} cuda-runtime cublas nvjpeg nvcomp</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
                 <id>bench</id>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
-                  <commandlineArgs>
-                    -classpath %classpath -Dcuda.line=${cuda.line} "-Dtest.jar=${jar}"
-                    dev.ferrule.bench.Main ${bench.args}
-                  </commandlineArgs>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>-Dcuda.line=${cuda.line}</argument>
+                    <argument>-Dbench.ferrule=${jar}</argument>
+                    <argument>-Dbench.suite=${bench.suite}</argument>
+                    <argument>-Dbench.rows=${bench.rows}</argument>
+                    <argument>-Dbench.natives=${bench.natives}</argument>
+                    <argument>-Dbench.jdk=${bench.jdk}</argument>
+                    <argument>-Dbench.quick=${bench.quick}</argument>
+                    <argument>-Dbench.rounds=${bench.rounds}</argument>
+                    <argument>-Dbench.seconds=${bench.seconds}</argument>
+                    <argument>-Dbench.flags=${bench.flags}</argument>
+                    <argument>-Dbench.print=${bench.print}</argument>
+                    <argument>dev.ferrule.bench.Main</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>
