@@ -1,0 +1,16 @@
+package dev.ferrule.fork;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A test whose body runs in two JVMs of its own: under upstream's natives, then as with {@link OnOurs}. */
+@Test
+@ExtendWith(Fork.class)
+@Target(ElementType.METHOD)
+@Retention(RetentionPolicy.RUNTIME)
+public @interface OnBoth {
+}

@@ -1,0 +1,156 @@
+package dev.ferrule.loading;
+
+import static dev.ferrule.fork.Expect.assertMentions;
+import static dev.ferrule.fork.Expect.refused;
+import static org.bytedeco.cuda.global.cublas.cublasGetStatusName;
+import static org.bytedeco.cuda.global.cudart.cuDeviceGetCount;
+import static org.bytedeco.cuda.global.cudart.cuInit;
+import static org.bytedeco.cuda.global.cudart.cuMemGetInfo;
+import static org.bytedeco.cuda.global.cudart.cudaGetErrorName;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.ferrule.fork.Driver;
+import dev.ferrule.fork.OnBoth;
+import dev.ferrule.fork.OnOurs;
+import dev.ferrule.fork.Presets;
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.Project;
+import dev.ferrule.support.Scenario;
+import dev.ferrule.support.StandIn;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
+import org.bytedeco.cuda.cudart.cudaExtent;
+import org.bytedeco.cuda.cudart.cudaGraphKernelNodeUpdate;
+import org.bytedeco.cuda.cudart.cudaPitchedPtr;
+import org.bytedeco.cuda.cudart.cudaResourceDesc;
+import org.bytedeco.cuda.cudart.cudaResourceViewDesc;
+import org.bytedeco.cuda.cudart.dim3;
+import org.bytedeco.cuda.global.cudart;
+import org.bytedeco.cuda.nvjpeg.nvjpegDevAllocatorV2_t;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.Loader;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.SizeTPointer;
+import org.junit.jupiter.api.Test;
+
+/** Loading from the jar and by hand, with CUDA, with part of it and with none. */
+class LoadingTest {
+    private static void callRealLibraries() throws IOException {
+        assertEquals("cudaErrorMemoryAllocation", cudaGetErrorName(2).getString());
+        assertEquals("CUBLAS_STATUS_SUCCESS", cublasGetStatusName(0).getString());
+        assertMentions(Files.readString(Path.of("/proc/self/maps")), "libferrule.so");
+    }
+
+    private static void useStructsAndCallbacks() {
+        assertEquals(List.of(32, 9L), List.of(new cudaPitchedPtr().sizeof(), new cudaPitchedPtr(2).pitch(9).pitch()));
+        assertEquals(24, new nvjpegDevAllocatorV2_t().sizeof());
+        assertEquals(48, new cudaResourceViewDesc().offsetof("reserved"));
+        assertEquals(8, new SizeTPointer(1).sizeof());
+        assertEquals(1, new dim3().z());
+        assertEquals(64, new CUoccupancyB2DSize(Driver.sizeFn(block -> 2L * block)).call(32));
+        assertThrows(IndexOutOfBoundsException.class, () -> new cudaPitchedPtr(2).position(2).pitch());
+    }
+
+    private static void workWithoutCuda() {
+        for (int attempt = 0; attempt < 2; attempt++) {
+            useStructsAndCallbacks();
+            refused(UnsatisfiedLinkError.class, "cudart.cuInit", () -> cuInit(0), "libcuda.so.1");
+            refused(UnsatisfiedLinkError.class, "cublas.cublasGetStatusName", () -> cublasGetStatusName(0),
+                    StandIn.soname("cublas"));
+        }
+    }
+
+    /** The messages of an error and its causes. */
+    private static String story(Throwable error) {
+        return error == null ? "" : error + "\n" + story(error.getCause());
+    }
+
+    @Test
+    void theJarServesUnmodifiedClasses() {
+        Jvm.ferrule().wheels().run(() -> {
+            callRealLibraries();
+            useStructsAndCallbacks();
+        });
+    }
+
+    @Test
+    void theBareLibraryServesThemWithNoneOfOurClasses() {
+        Jvm.bare().wheels().run(() -> {
+            assertThrows(ClassNotFoundException.class, () -> Class.forName("dev.ferrule.Core"));
+            useStructsAndCallbacks();
+            callRealLibraries();
+        });
+    }
+
+    @Test
+    void theBareLibraryNeedsNoCudaForStructsAndCallbacks() {
+        Jvm.bare().run(LoadingTest::workWithoutCuda);
+    }
+
+    @Test
+    void withCudaOptionalNeitherDoesTheJar() {
+        Jvm.ferrule().property("ferrule.cuda", "optional").run(LoadingTest::workWithoutCuda);
+        Jvm.ferrule().env("FERRULE_CUDA", "optional").run(LoadingTest::workWithoutCuda);
+    }
+
+    @Test
+    void withoutCudaAModuleFailsToLoadAsUpstreamsDoes() {
+        Scenario probe = () -> {
+            System.out.print(story(assertThrows(UnsatisfiedLinkError.class, () -> Loader.load(cudart.class))));
+            assertThrows(NoClassDefFoundError.class, () -> cuInit(0));
+            assertEquals(7, new IntPointer(1).put(7).get());
+        };
+        Jvm.upstream().run(probe);
+        assertMentions(Jvm.ferrule().run(probe).out(), StandIn.soname("cudart"), "pip install");
+    }
+
+    @Test
+    void withoutADriverTheErrorNamesIt() {
+        Jvm.ferrule().libraries(Project.WHEELS).run(() -> assertMentions(
+                story(assertThrows(UnsatisfiedLinkError.class, cudaPitchedPtr::new)), "libcuda.so.1"));
+    }
+
+    @OnOurs
+    void oneMissingLibraryCostsOnlyItsModule() {
+        assertMentions(story(assertThrows(UnsatisfiedLinkError.class, () -> cublasGetStatusName(0))), "libcublas");
+        assertEquals(0, cuInit(0));
+    }
+
+    @OnOurs
+    void oneMissingFunctionCostsOnlyItsCalls() {
+        for (int attempt = 0; attempt < 2; attempt++) {
+            refused(UnsatisfiedLinkError.class, "cudart.cuMemGetInfo", () -> cuMemGetInfo(null, null),
+                    "cuMemGetInfo_v2");
+            refused(UnsatisfiedLinkError.class, "cudart.cuDeviceGetCount", () -> cuDeviceGetCount(new int[1]));
+            assertEquals(0, cuInit(0));
+        }
+    }
+
+    @Test
+    void everyLayoutIsRightBeforeItsClassIsTouched() {
+        Jvm.assertSameOutput(Jvm::wheels, () -> {
+            Loader.load(cudart.class);
+            System.out.println(Loader.offsetof(cudaResourceViewDesc.class, "reserved"));
+            System.out.println(Pointer.offsetof(cudaResourceDesc.class, "res.linear.sizeInBytes"));
+            assertThrows(NullPointerException.class, () -> Loader.offsetof(cudaExtent.class, "absent"));
+            for (Class<? extends Pointer> type : Presets.classes()) {
+                if (type.getPackageName().endsWith(".cudart") && type != cudaGraphKernelNodeUpdate.class) {
+                    System.out.println(type.getName() + " " + Loader.sizeof(type));
+                }
+            }
+            Presets.TYPED_POINTERS.forEach(type -> System.out.println(Loader.sizeof(type)));
+        });
+    }
+
+    @OnBoth
+    void aUsersSubclassHasItsParentsLayout() {
+        class Mine extends cudaExtent {
+        }
+        assertEquals(24, new Mine().sizeof());
+        assertEquals(16, Loader.offsetof(Mine.class, "depth"));
+    }
+}

@@ -1,0 +1,162 @@
+package dev.ferrule.safety;
+
+import static dev.ferrule.fork.Expect.assertMentions;
+import static dev.ferrule.fork.Expect.assertOwns;
+import static dev.ferrule.fork.Expect.bytesAt;
+import static dev.ferrule.fork.Expect.pointerAt;
+import static org.bytedeco.cuda.global.cudart.make_cudaExtent;
+import static org.bytedeco.cuda.global.cudart.make_double4_32a;
+import static org.bytedeco.cuda.global.nvcomp.nvcompBatchedCascadedDecompressDefaultOpts;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrule.fork.Driver;
+import dev.ferrule.fork.OnBoth;
+import dev.ferrule.fork.OnOurs;
+import dev.ferrule.fork.Presets;
+import dev.ferrule.fork.With;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.bytedeco.cuda.cudart.CUDA_HOST_NODE_PARAMS_v1;
+import org.bytedeco.cuda.cudart.CUtensorMap;
+import org.bytedeco.cuda.cudart.cudaGraphKernelNodeUpdate;
+import org.bytedeco.cuda.cudart.cudaPitchedPtr;
+import org.bytedeco.cuda.cudart.double4_32a;
+import org.bytedeco.cuda.cudart.long4_32a;
+import org.bytedeco.cuda.cudart.longlong4_32a;
+import org.bytedeco.cuda.cudart.ulong4_32a;
+import org.bytedeco.cuda.cudart.ulonglong4_32a;
+import org.bytedeco.cuda.global.nvcomp;
+import org.bytedeco.cuda.nvcomp.PimplManager;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.LongPointer;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.annotation.ByPtrPtr;
+import org.bytedeco.javacpp.annotation.ByRef;
+import org.bytedeco.javacpp.annotation.MemberGetter;
+
+/** Sizes, alignment, constants and the memory limits. */
+@With(cuda = With.Cuda.NONE)
+class AllocationTest {
+    @OnOurs
+    void everyClassRefusesAnImpossibleCount() throws Throwable {
+        for (Class<? extends Pointer> type : Presets.arrayClasses()) {
+            for (long count : new long[] {-1, Long.MIN_VALUE}) {
+                assertMentions(assertThrows(IllegalArgumentException.class, () -> Presets.array(type, count))
+                        .getMessage(), type.getSimpleName(), String.valueOf(count));
+            }
+            // The second overflows to a few bytes in any class whose size is a multiple of four.
+            for (long count : new long[] {1L << 50, (1L << 62) + 1, Long.MAX_VALUE}) {
+                assertMentions(assertThrows(OutOfMemoryError.class, () -> Presets.array(type, count)).getMessage(),
+                        type.getSimpleName(), String.valueOf(count));
+            }
+        }
+        assertEquals(0, Pointer.totalCount());
+    }
+
+    @OnOurs
+    void overAlignedTypesAreAligned() throws Throwable {
+        Map<Class<? extends Pointer>, Integer> alignments = Map.of(CUtensorMap.class, 128, double4_32a.class, 32,
+                long4_32a.class, 32, ulong4_32a.class, 32, longlong4_32a.class, 32, ulonglong4_32a.class, 32);
+        for (int round = 0; round < 20; round++) {
+            for (Map.Entry<Class<? extends Pointer>, Integer> entry : alignments.entrySet()) {
+                assertEquals(0, entry.getKey().getConstructor().newInstance().address() % entry.getValue());
+                assertEquals(0, Presets.array(entry.getKey(), round).address() % entry.getValue());
+            }
+            double4_32a made = make_double4_32a(1, 2, 3, round);
+            assertEquals(0, made.address() % 32);
+            assertEquals(round, made.w());
+        }
+    }
+
+    @OnOurs
+    void theSizesThatUpstreamForgetsAreRegistered() {
+        LongPointer memory = new LongPointer(10).zero();
+        cudaGraphKernelNodeUpdate updates = new cudaGraphKernelNodeUpdate(memory);
+        assertEquals(40, updates.sizeof());
+        updates.<cudaGraphKernelNodeUpdate>position(1).field(2);
+        assertEquals(2, memory.get(6));
+        assertEquals(16, new PimplManager(memory).sizeof());
+    }
+
+    @OnOurs
+    void everyStructConstantIsAFreshCopy() throws Throwable {
+        List<Method> constants = Stream.of(nvcomp.class.getDeclaredMethods())
+                .filter(method -> method.isAnnotationPresent(MemberGetter.class)
+                        && method.isAnnotationPresent(ByRef.class)).toList();
+        assertTrue(constants.size() > 10);
+        for (Method constant : constants) {
+            try (Pointer first = (Pointer) constant.invoke(null)) {
+                assertOwns(1, first);
+                byte[] defaults = bytesAt(first.address(), first.sizeof());
+                first.fill(0x55);
+                try (Pointer second = (Pointer) constant.invoke(null)) {
+                    assertArrayEquals(defaults, bytesAt(second.address(), defaults.length), constant.getName());
+                }
+            }
+        }
+        assertEquals(2, nvcompBatchedCascadedDecompressDefaultOpts().backend(2).backend());
+        assertEquals(0, nvcompBatchedCascadedDecompressDefaultOpts().backend());
+    }
+
+    @OnOurs
+    void everyPointerToPointerMemberReadsBackUnchanged() throws Throwable {
+        int checked = 0;
+        for (Class<? extends Pointer> type : Presets.arrayClasses()) {
+            for (Method getter : Presets.instanceNatives(type)) {
+                if (getter.isAnnotationPresent(ByPtrPtr.class)) {
+                    Method setter = type.getMethod(getter.getName(), getter.getReturnType());
+                    Pointer two = Presets.array(type, 2).zero();
+                    assertNull(getter.invoke(two), getter.toString());
+                    for (int i = 0; i < 2; i++) {
+                        setter.invoke(two.position(i), Presets.arguments(setter, pointerAt(0x1000 + i)));
+                    }
+                    for (int i = 0; i < 2; i++) {
+                        assertEquals(0x1000 + i, ((Pointer) getter.invoke(two.position(i))).address());
+                    }
+                    assertNull(getter.invoke(setter.invoke(two, new Object[] {null})));
+                    checked++;
+                }
+            }
+        }
+        assertTrue(checked > 8);
+    }
+
+    @OnBoth
+    @With(options = {"-Dorg.bytedeco.javacpp.maxBytes=1m", "-Dorg.bytedeco.javacpp.maxRetries=1"})
+    void passingMaxBytesThrowsUntilMemoryIsFreed() {
+        CUDA_HOST_NODE_PARAMS_v1 node = new CUDA_HOST_NODE_PARAMS_v1();
+        try (BytePointer rest = new BytePointer((1 << 20) - Pointer.totalBytes())) {
+            assertThrows(OutOfMemoryError.class, () -> new IntPointer(1));
+            assertThrows(OutOfMemoryError.class, cudaPitchedPtr::new);
+            assertThrows(OutOfMemoryError.class, () -> new cudaPitchedPtr(1));
+            assertThrows(OutOfMemoryError.class, () -> make_cudaExtent(1, 2, 3));
+            assertThrows(OutOfMemoryError.class, () -> Driver.hostFn(() -> { }));
+            assertEquals(rest.capacity() + node.sizeof(), Pointer.totalBytes());
+        }
+        assertEquals(3, make_cudaExtent(1, 2, 3).depth());
+    }
+
+    @OnBoth
+    @With(options = {"-Dorg.bytedeco.javacpp.maxPhysicalBytes=160m", "-Dorg.bytedeco.javacpp.maxRetries=1"})
+    void passingMaxPhysicalBytesThrowsUntilMemoryIsFreed() {
+        long size = 160 << 20;
+        List<Supplier<Pointer>> ways = List.of(() -> Pointer.malloc(size), () -> Pointer.calloc(size, 1),
+                () -> Pointer.realloc(Pointer.malloc(1), size));
+        for (Supplier<Pointer> way : ways) {
+            Pointer block = way.get();
+            new IntPointer(1).close();
+            Pointer.memset(block, 1, size);
+            assertThrows(OutOfMemoryError.class, cudaPitchedPtr::new);
+            Pointer.free(block);
+            assertEquals(9, new cudaPitchedPtr().pitch(9).pitch());
+        }
+    }
+}

@@ -1,0 +1,176 @@
+package dev.ferrule.safety;
+
+import static dev.ferrule.fork.Expect.pointerAt;
+import static dev.ferrule.fork.Expect.refused;
+import static org.bytedeco.cuda.global.cudart.cuDeviceComputeCapability;
+import static org.bytedeco.cuda.global.cudart.cuDeviceGetByPCIBusId;
+import static org.bytedeco.cuda.global.cudart.cuDeviceGetName;
+import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
+import static org.bytedeco.cuda.global.cudart.cuGetErrorName;
+import static org.bytedeco.cuda.global.cudart.cuGetErrorString;
+import static org.bytedeco.cuda.global.cudart.cuMemHostGetDevicePointer;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrule.fork.Driver;
+import dev.ferrule.fork.OnBoth;
+import dev.ferrule.fork.OnOurs;
+import dev.ferrule.fork.Presets;
+import dev.ferrule.fork.With;
+import java.lang.reflect.Method;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ReadOnlyBufferException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Stream;
+import org.bytedeco.cuda.global.nppisu;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.CharPointer;
+import org.bytedeco.javacpp.DoublePointer;
+import org.bytedeco.javacpp.FloatPointer;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.LongPointer;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.ShortPointer;
+import org.junit.jupiter.api.function.Executable;
+
+/** Arrays, buffers and strings that are copied for C. */
+class ArrayArgumentTest {
+    private static void overrun(String function, Executable call) {
+        refused(ArrayIndexOutOfBoundsException.class, "cudart." + function, call, "argument 0");
+    }
+
+    private static void cannotCarry(String method, Executable call) {
+        refused(UnsupportedOperationException.class, method, call, "Pointer");
+    }
+
+    @OnOurs
+    void aSliceIsWrittenAtItsOffsetAndPosition() {
+        IntBuffer ints = IntBuffer.allocate(6);
+        assertEquals(0, cuDriverGetVersion(ints.slice(2, 4).position(1)));
+        assertArrayEquals(new int[] {0, 0, 0, 13030, 0, 0}, ints.array());
+
+        LongBuffer longs = LongBuffer.wrap(new long[] {1, 2, 3, 4});
+        assertEquals(0, cuMemHostGetDevicePointer(longs.slice(1, 3).position(1), pointerAt(64), 0));
+        assertArrayEquals(new long[] {1, 2, 64, 4}, longs.array());
+
+        byte[] bytes = ".........".getBytes(StandardCharsets.US_ASCII);
+        assertEquals(0, cuDeviceGetName(ByteBuffer.wrap(bytes).slice(1, 7).position(2), 5, 0));
+        assertEquals("...Stand.", new String(bytes, StandardCharsets.US_ASCII));
+    }
+
+    @OnOurs
+    void twoOutputsInOneArrayAreBothKept() {
+        for (int length : new int[] {2, 100, 100_000}) {
+            int[] both = new int[length];
+            int last = length - 1;
+            assertEquals(0, cuDeviceComputeCapability(IntBuffer.wrap(both, 0, 1), IntBuffer.wrap(both, last, 1), 0));
+            assertEquals(List.of(9, 1), List.of(both[0], both[last]));
+            assertEquals(0, cuDeviceComputeCapability(IntBuffer.wrap(both, last, 1).slice(), IntBuffer.wrap(both), 1));
+            assertEquals(List.of(2, 9), List.of(both[0], both[last]));
+        }
+    }
+
+    @OnOurs
+    void oneArrayGivenTwiceIsOneMemory() {
+        int[] both = {5};
+        assertEquals(0, cuDeviceComputeCapability(both, both, 4));
+        assertEquals(5, both[0]);
+    }
+
+    @OnOurs
+    void anOverrunOfUpTo4096BytesThrowsAndWritesNothingBack() {
+        overrun("cuDriverGetVersion", () -> cuDriverGetVersion(new int[0]));
+        overrun("cuDriverGetVersion", () -> cuDriverGetVersion(IntBuffer.allocate(2).position(2)));
+        for (int length : new int[] {0, 1, 15, 16, 17, 4096, 70_001, 3 << 20}) {
+            byte[] name = new byte[length];
+            for (int excess : new int[] {1, 240, 4096}) {
+                overrun("cuDeviceGetName", () -> cuDeviceGetName(name, length + excess, 0));
+                overrun("cuDeviceGetName", () -> cuDeviceGetName(ByteBuffer.wrap(name), length + excess, 0));
+            }
+            assertArrayEquals(new byte[length], name);
+            assertEquals(0, cuDeviceGetName(name, length, 0));
+            assertTrue(length == 0 || name[0] == 'S');
+        }
+    }
+
+    @OnOurs
+    void anOverrunOfOneArrayLeavesTheOthersUnwritten() {
+        int[] sound = {7};
+        refused(ArrayIndexOutOfBoundsException.class, "cudart.cuDeviceComputeCapability",
+                () -> cuDeviceComputeCapability(sound, new int[0], 0), "argument 1");
+        overrun("cuDeviceComputeCapability", () -> cuDeviceComputeCapability(new int[0], sound, 0));
+        assertEquals(7, sound[0]);
+    }
+
+    @OnBoth
+    void aBufferWithNoArrayToCopyThrowsBeforeCIsCalled() {
+        IntBuffer major = IntBuffer.allocate(1);
+        assertThrows(ReadOnlyBufferException.class,
+                () -> cuDeviceComputeCapability(major, IntBuffer.allocate(1).asReadOnlyBuffer(), 0));
+        assertThrows(UnsupportedOperationException.class,
+                () -> cuDeviceComputeCapability(major, ByteBuffer.allocate(4).asIntBuffer(), 0));
+        assertEquals(0, major.get(0));
+    }
+
+    @OnOurs
+    void aPointerOverADirectBufferStartsAtItsPosition() {
+        ByteBuffer bytes = ByteBuffer.allocateDirect(64).order(ByteOrder.nativeOrder());
+        long start = new BytePointer(bytes).address();
+        List<Pointer> pointers = List.of(new ShortPointer(bytes.asShortBuffer().position(3)),
+                new CharPointer(bytes.asCharBuffer().position(3)), new IntPointer(bytes.asIntBuffer().position(3)),
+                new FloatPointer(bytes.asFloatBuffer().position(3)), new LongPointer(bytes.asLongBuffer().position(3)),
+                new DoublePointer(bytes.asDoubleBuffer().position(3)), new Pointer(bytes.asIntBuffer().position(3)));
+        for (Pointer pointer : pointers) {
+            assertEquals(List.of(start, 3L), List.of(pointer.address(), pointer.position()), pointer.toString());
+        }
+        assertEquals(0, cuDriverGetVersion((IntPointer) pointers.get(2)));
+        assertEquals(13030, bytes.getInt(12));
+    }
+
+    @OnOurs
+    void anArrayOrBufferCannotCarryAPointerBack() {
+        byte[] array = new byte[64];
+        cannotCarry("cudart.cuGetErrorString", () -> cuGetErrorString(1, array));
+        cannotCarry("cudart.cuGetErrorString", () -> cuGetErrorString(1, ByteBuffer.wrap(array)));
+        cannotCarry("cudart.cuGetErrorString", () -> cuGetErrorString(1, ByteBuffer.allocateDirect(64)));
+        cannotCarry("cudart.cuGetErrorName", () -> cuGetErrorName(1, array));
+        assertArrayEquals(new byte[64], array);
+        BytePointer text = new BytePointer();
+        assertEquals(0, cuGetErrorString(1, text));
+        assertEquals("invalid argument", text.getString());
+    }
+
+    @OnOurs
+    @With(cuda = With.Cuda.WHEELS)
+    void noArrayOrBufferIsMadeOfDeviceMemory() {
+        List<Method> overloads = Stream.of(nppisu.class.getMethods()).filter(method -> method.getReturnType().isArray()
+                || Buffer.class.isAssignableFrom(method.getReturnType())).toList();
+        assertTrue(overloads.size() >= 36);
+        for (Method overload : overloads) {
+            cannotCarry(Presets.nameOf(overload),
+                    () -> Presets.call(overload, null, Presets.arguments(overload, null)));
+        }
+    }
+
+    @OnOurs
+    @With(options = "-Dfile.encoding=US-ASCII")
+    void textReachesCAsUtf8() {
+        assertEquals(StandardCharsets.US_ASCII, Charset.defaultCharset());
+        for (String text : List.of("", "plain", "noyau_é", "核", "smile😀", "half" + (char) 0xd83d + "!")) {
+            assertArrayEquals(text.getBytes(StandardCharsets.UTF_8), Driver.bytesSeen(text), text);
+        }
+        int[] length = new int[1];
+        for (int count : new int[] {1, 63, 64, 65, 5000, 1 << 20}) {
+            assertEquals(0, cuDeviceGetByPCIBusId(length, "核😀".repeat(count)));
+            assertEquals(7 * count, length[0]);
+        }
+    }
+}

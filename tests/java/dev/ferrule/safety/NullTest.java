@@ -1,0 +1,154 @@
+package dev.ferrule.safety;
+
+import static dev.ferrule.fork.Expect.bytesAt;
+import static dev.ferrule.fork.Expect.refused;
+import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
+import static org.bytedeco.cuda.global.cudart.make_cudaPitchedPtr;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrule.fork.Driver;
+import dev.ferrule.fork.OnOurs;
+import dev.ferrule.fork.Presets;
+import dev.ferrule.fork.With;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.bytedeco.cuda.cudart.CUDA_KERNEL_NODE_PARAMS_v2;
+import org.bytedeco.cuda.cudart.cudaMemcpy3DParms;
+import org.bytedeco.cuda.cudart.cudaPitchedPtr;
+import org.bytedeco.cuda.nvcomp.NVCompException;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.Loader;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.PointerPointer;
+import org.bytedeco.javacpp.chrono.Seconds;
+import org.junit.jupiter.api.function.Executable;
+
+/** No native follows a null or closed pointer, and C never gets a wild address from one. */
+class NullTest {
+    private static <P extends Pointer> P closed(P pointer) {
+        pointer.close();
+        return pointer;
+    }
+
+    private static void nullRefused(String method, Executable call, String... details) {
+        refused(NullPointerException.class, method, call, details);
+    }
+
+    @OnOurs
+    @With(cuda = With.Cuda.NONE)
+    void everyInstanceNativeRefusesANullReceiverAtAnyPosition() throws Throwable {
+        List<Class<? extends Pointer>> types = new ArrayList<>(Presets.classes());
+        types.addAll(Presets.TYPED_POINTERS);
+        Pointer memory = Pointer.calloc(1, 1 << 20);
+        int checked = 0;
+        for (Class<? extends Pointer> type : types) {
+            for (Method method : Presets.instanceNatives(type)) {
+                Object[] arguments = Presets.arguments(method, memory);
+                Pointer receiver = Presets.cast(type, null).position(checked++ % 3 * 1000);
+                nullRefused(Presets.nameOf(method), () -> Presets.call(method, receiver, arguments),
+                        "This pointer address is NULL.");
+            }
+        }
+        assertTrue(checked > 6000, "only " + checked);
+    }
+
+    @OnOurs
+    @With(cuda = With.Cuda.NONE)
+    void zeroAndPutRefuseEveryClosedClassAndLeavePositions() throws Throwable {
+        for (Class<? extends Pointer> type : Presets.arrayClasses()) {
+            for (long position : new long[] {0, 1}) {
+                Pointer open = Presets.array(type, 2).fill(7).position(position);
+                Pointer closed = closed(Presets.array(type, 2).position(position));
+                nullRefused("Pointer.memset", closed::zero);
+                nullRefused("Pointer.memcpy", () -> open.put(closed));
+                nullRefused("Pointer.memcpy", () -> closed.put(open));
+                assertEquals(List.of(position, position), List.of(open.position(), closed.position()), type.getName());
+                assertEquals(7, bytesAt(open.address() + open.sizeof(), 1)[0]);
+                open.close();
+            }
+        }
+    }
+
+    @OnOurs
+    void everyMemAndStrFunctionRefusesEachNullThatItWouldFollow() throws Throwable {
+        List<Method> functions = Stream.of(BytePointer.class.getMethods())
+                .filter(method -> method.getName().matches("mem.*|str(?!error).*")).toList();
+        assertEquals(5 + 16, functions.size());
+        List<BytePointer> nulls = Arrays.asList(null, new BytePointer(), closed(new BytePointer(8).position(4)));
+        for (Method function : functions) {
+            Class<?>[] types = function.getParameterTypes();
+            // A null tells strtok to go on.
+            int first = function.getName().equals("strtok") ? 1 : 0;
+            for (int bad = first; bad < types.length && !types[bad].isPrimitive(); bad++) {
+                for (BytePointer absent : nulls) {
+                    Object[] arguments = Stream.of(types)
+                            .map(type -> type.isPrimitive() ? (Object) 1 : new BytePointer("a\0\0\0")).toArray();
+                    arguments[bad] = absent;
+                    nullRefused(Presets.nameOf(function), () -> Presets.call(function, null, arguments),
+                            "argument " + bad);
+                }
+            }
+        }
+    }
+
+    @OnOurs
+    void strtokWithNothingToGoOnFromFindsNothing() {
+        assertNull(BytePointer.strtok(null, new BytePointer(",")));
+    }
+
+    @OnOurs
+    void aClosedArgumentIsNullAtPositionZeroAndRefusedAtAnyOther() {
+        assertEquals(1, cuDriverGetVersion(closed(new IntPointer(4))));
+        assertEquals(0, Driver.addressSeen(closed(new IntPointer(4))));
+
+        IntPointer moved = closed(new IntPointer(4).position(2));
+        nullRefused("cudart.cuDriverGetVersion", () -> cuDriverGetVersion(moved), "argument 0");
+        nullRefused("cudart.cuMemHostGetDevicePointer", () -> Driver.addressSeen(moved), "argument 1");
+        nullRefused("cudart.make_cudaPitchedPtr", () -> make_cudaPitchedPtr(moved, 0, 0, 0));
+        nullRefused("cudaPitchedPtr.ptr", () -> new cudaPitchedPtr().ptr(moved));
+        nullRefused("PointerPointer.put", () -> new PointerPointer<>(1).put(0, moved));
+        nullRefused("BytePointer.putPointerValue", () -> new BytePointer(8).putPointerValue(moved));
+        nullRefused("Pointer.free", () -> Pointer.free(moved));
+        nullRefused("Pointer.realloc", () -> Pointer.realloc(moved, 8));
+        nullRefused("cudaMemcpy3DParms.srcPtr",
+                () -> new cudaMemcpy3DParms().srcPtr(closed(new cudaPitchedPtr(2).position(1))));
+    }
+
+    @OnOurs
+    void aNullMemberIsNotFollowed() {
+        CUDA_KERNEL_NODE_PARAMS_v2 node = new CUDA_KERNEL_NODE_PARAMS_v2();
+        nullRefused("CUDA_KERNEL_NODE_PARAMS_v2.kernelParams", () -> node.kernelParams(0, node));
+        nullRefused("CUDA_KERNEL_NODE_PARAMS_v2.kernelParams", () -> node.kernelParams(1000));
+        try (PointerPointer<Pointer> table = new PointerPointer<>(2)) {
+            assertEquals(node.address(), node.kernelParams(table).kernelParams(1, node).kernelParams(1).address());
+        }
+    }
+
+    @OnOurs
+    void theRuntimesOtherNativesRefuseNull() {
+        nullRefused("Loader$Helper.addressof", () -> Loader.addressof(null));
+        nullRefused("Pointer.getDirectBufferAddress", () -> new Pointer() {
+            {
+                getDirectBufferAddress(null);
+            }
+        });
+    }
+
+    @OnOurs
+    void aDurationRefusesAModulusOfZero() {
+        refused(ArithmeticException.class, "Seconds.modPut", () -> new Seconds(5).modPut(0));
+        refused(ArithmeticException.class, "Seconds.modPut", () -> new Seconds(5).modPut(new Seconds(0)));
+    }
+
+    @OnOurs
+    @With(cuda = With.Cuda.WHEELS)
+    void aStandardStringRefusesNull() {
+        nullRefused("NVCompException.allocate", () -> new NVCompException(1, (BytePointer) null));
+    }
+}
