@@ -195,9 +195,9 @@ int cuDriverGetVersion(int *version) {
     return SUCCESS;
 }
 
-int cuDeviceComputeCapability(int *major, int *minor, int device) {
-    *major = 9;
-    *minor = 1 + device;
+int cuCtxGetStreamPriorityRange(int *least, int *greatest) {
+    *least = 9;
+    *greatest = 1;
     return SUCCESS;
 }
 

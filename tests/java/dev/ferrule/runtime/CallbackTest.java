@@ -19,6 +19,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.fork.Driver;
 import dev.ferrule.fork.OnBoth;
+import dev.ferrule.fork.With;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -79,6 +80,7 @@ class CallbackTest {
     }
 
     @OnBoth
+    @With(cuda = With.Cuda.WHEELS)
     void aReturnedPointerGivesCItsEffectiveAddress() {
         BytePointer name = new BytePointer("_ext4").position(1);
         CUfileFSOps_t.Fs_type_Pointer type = new CUfileFSOps_t.Fs_type_Pointer() {

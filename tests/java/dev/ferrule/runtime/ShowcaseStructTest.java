@@ -140,9 +140,9 @@ class ShowcaseStructTest {
     @OnBoth
     void aNewStructIsZeroAndZeroClearsFromThePositionOn() throws Throwable {
         for (Class<? extends Pointer> type : structs()) {
-            int size = Loader.sizeof(type);
             type.getConstructor().newInstance().fill(0xff).close();
             Pointer single = type.getConstructor().newInstance();
+            int size = single.sizeof();
             assertOwns(1, single);
             assertArrayEquals(new byte[size], bytesAt(single.address(), size));
 

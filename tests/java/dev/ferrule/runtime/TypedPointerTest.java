@@ -85,10 +85,10 @@ class TypedPointerTest {
     @OnBoth
     void anIndexCountsElementsFromThePosition() throws Throwable {
         for (Kind kind : kinds()) {
-            assertEquals(kind.size, Loader.sizeof(kind.type));
             Method get = kind.type.getMethod("get", long.class);
             Method put = kind.type.getMethod("put", long.class, kind.element());
             Pointer pointer = Presets.array(kind.type, 16).zero().position(2);
+            assertEquals(kind.size, Loader.sizeof(kind.type));
             for (int i = 0; i < 3; i++) {
                 assertSame(pointer, put.invoke(pointer, i - 1, Array.get(kind.values, i)));
             }

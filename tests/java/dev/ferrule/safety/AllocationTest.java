@@ -129,7 +129,7 @@ class AllocationTest {
         assertTrue(checked > 8);
     }
 
-    @OnBoth
+    @OnOurs
     @With(options = {"-Dorg.bytedeco.javacpp.maxBytes=1m", "-Dorg.bytedeco.javacpp.maxRetries=1"})
     void passingMaxBytesThrowsUntilMemoryIsFreed() {
         CUDA_HOST_NODE_PARAMS_v1 node = new CUDA_HOST_NODE_PARAMS_v1();
@@ -139,6 +139,7 @@ class AllocationTest {
             assertThrows(OutOfMemoryError.class, () -> new cudaPitchedPtr(1));
             assertThrows(OutOfMemoryError.class, () -> make_cudaExtent(1, 2, 3));
             assertThrows(OutOfMemoryError.class, () -> Driver.hostFn(() -> { }));
+            assertThrows(OutOfMemoryError.class, node::fn);
             assertEquals(rest.capacity() + node.sizeof(), Pointer.totalBytes());
         }
         assertEquals(3, make_cudaExtent(1, 2, 3).depth());

@@ -2,7 +2,7 @@ package dev.ferrule.safety;
 
 import static dev.ferrule.fork.Expect.pointerAt;
 import static dev.ferrule.fork.Expect.refused;
-import static org.bytedeco.cuda.global.cudart.cuDeviceComputeCapability;
+import static org.bytedeco.cuda.global.cudart.cuCtxGetStreamPriorityRange;
 import static org.bytedeco.cuda.global.cudart.cuDeviceGetByPCIBusId;
 import static org.bytedeco.cuda.global.cudart.cuDeviceGetName;
 import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
@@ -71,18 +71,18 @@ class ArrayArgumentTest {
         for (int length : new int[] {2, 100, 100_000}) {
             int[] both = new int[length];
             int last = length - 1;
-            assertEquals(0, cuDeviceComputeCapability(IntBuffer.wrap(both, 0, 1), IntBuffer.wrap(both, last, 1), 0));
+            assertEquals(0, cuCtxGetStreamPriorityRange(IntBuffer.wrap(both, 0, 1), IntBuffer.wrap(both, last, 1)));
             assertEquals(List.of(9, 1), List.of(both[0], both[last]));
-            assertEquals(0, cuDeviceComputeCapability(IntBuffer.wrap(both, last, 1).slice(), IntBuffer.wrap(both), 1));
-            assertEquals(List.of(2, 9), List.of(both[0], both[last]));
+            assertEquals(0, cuCtxGetStreamPriorityRange(IntBuffer.wrap(both, last, 1).slice(), IntBuffer.wrap(both)));
+            assertEquals(List.of(1, 9), List.of(both[0], both[last]));
         }
     }
 
     @OnOurs
     void oneArrayGivenTwiceIsOneMemory() {
-        int[] both = {5};
-        assertEquals(0, cuDeviceComputeCapability(both, both, 4));
-        assertEquals(5, both[0]);
+        int[] both = {1};
+        assertEquals(0, cuCtxGetStreamPriorityRange(both, both));
+        assertEquals(1, both[0]);
     }
 
     @OnOurs
@@ -104,20 +104,20 @@ class ArrayArgumentTest {
     @OnOurs
     void anOverrunOfOneArrayLeavesTheOthersUnwritten() {
         int[] sound = {7};
-        refused(ArrayIndexOutOfBoundsException.class, "cudart.cuDeviceComputeCapability",
-                () -> cuDeviceComputeCapability(sound, new int[0], 0), "argument 1");
-        overrun("cuDeviceComputeCapability", () -> cuDeviceComputeCapability(new int[0], sound, 0));
+        refused(ArrayIndexOutOfBoundsException.class, "cudart.cuCtxGetStreamPriorityRange",
+                () -> cuCtxGetStreamPriorityRange(sound, new int[0]), "argument 1");
+        overrun("cuCtxGetStreamPriorityRange", () -> cuCtxGetStreamPriorityRange(new int[0], sound));
         assertEquals(7, sound[0]);
     }
 
     @OnBoth
     void aBufferWithNoArrayToCopyThrowsBeforeCIsCalled() {
-        IntBuffer major = IntBuffer.allocate(1);
+        IntBuffer least = IntBuffer.allocate(1);
         assertThrows(ReadOnlyBufferException.class,
-                () -> cuDeviceComputeCapability(major, IntBuffer.allocate(1).asReadOnlyBuffer(), 0));
+                () -> cuCtxGetStreamPriorityRange(least, IntBuffer.allocate(1).asReadOnlyBuffer()));
         assertThrows(UnsupportedOperationException.class,
-                () -> cuDeviceComputeCapability(major, ByteBuffer.allocate(4).asIntBuffer(), 0));
-        assertEquals(0, major.get(0));
+                () -> cuCtxGetStreamPriorityRange(least, ByteBuffer.allocate(4).asIntBuffer()));
+        assertEquals(0, least.get(0));
     }
 
     @OnOurs

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.fork.Driver;
 import dev.ferrule.fork.OnBoth;
@@ -114,9 +115,9 @@ class CorrectProgramTest {
 
     @OnBoth
     void nothingIsCopiedFromOrToNowhere() {
-        assertNull(Pointer.memcpy(null, null, 0));
-        assertNull(Pointer.memmove(null, null, 0));
-        assertNull(Pointer.memset(null, 0, 0));
+        assertTrue(Pointer.isNull(Pointer.memcpy(null, null, 0)));
+        assertTrue(Pointer.isNull(Pointer.memmove(null, null, 0)));
+        assertTrue(Pointer.isNull(Pointer.memset(null, 0, 0)));
         assertNull(Pointer.memchr(null, 0, 0));
         assertEquals(0, Pointer.memcmp(null, null, 0));
         assertEquals(0, BytePointer.strncmp(null, null, 0));

@@ -3,7 +3,7 @@ package dev.ferrule.safety;
 import static dev.ferrule.fork.Expect.collect;
 import static dev.ferrule.fork.Expect.collectUntil;
 import static dev.ferrule.fork.Threads.together;
-import static org.bytedeco.cuda.global.cudart.cuDeviceComputeCapability;
+import static org.bytedeco.cuda.global.cudart.cuCtxGetStreamPriorityRange;
 import static org.bytedeco.cuda.global.cudart.cuDeviceGetByPCIBusId;
 import static org.bytedeco.cuda.global.cudart.cuDeviceGetName;
 import static org.bytedeco.cuda.global.cudart.cuGetErrorName;
@@ -55,7 +55,7 @@ class LeakTest {
         int[] out = new int[8];
         for (int i = 0; i < 12; i++) {
             assertEquals(0, cuDeviceGetByPCIBusId(out, text));
-            assertEquals(0, cuDeviceComputeCapability(IntBuffer.wrap(out), IntBuffer.wrap(out, 1, 1), 0));
+            assertEquals(0, cuCtxGetStreamPriorityRange(IntBuffer.wrap(out), IntBuffer.wrap(out, 1, 1)));
             try (cudaPitchedPtr struct = make_cudaPitchedPtr(null, i, 2, 3)) {
                 assertEquals(i, struct.xsize(1).ptr(struct).pitch());
                 assertNotNull(struct.ptr());
@@ -66,7 +66,7 @@ class LeakTest {
         }
         assertThrows(ArrayIndexOutOfBoundsException.class, () -> cuDeviceGetByPCIBusId(new int[0], text));
         assertThrows(ReadOnlyBufferException.class,
-                () -> cuDeviceComputeCapability(IntBuffer.wrap(out), IntBuffer.wrap(out).asReadOnlyBuffer(), 0));
+                () -> cuCtxGetStreamPriorityRange(IntBuffer.wrap(out), IntBuffer.wrap(out).asReadOnlyBuffer()));
         assertThrows(UnsupportedOperationException.class, () -> cuGetErrorName(1, new byte[256]));
     }
 
