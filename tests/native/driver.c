@@ -252,11 +252,7 @@ int cuMemHostGetDevicePointer_v2(void **device, void *host, unsigned flags) {
 // The runtime API's names for the same functions, for when this file stands in for libcudart too.
 
 #define ALIAS(name, target) extern __typeof__(target) name __attribute__((alias(#target)))
-ALIAS(cudaStreamCreateWithFlags, cuStreamCreate);
-ALIAS(cudaStreamSynchronize, cuStreamSynchronize);
 ALIAS(cudaLaunchHostFunc, cuLaunchHostFunc);
 ALIAS(cudaLaunchHostFunc_v2, cuLaunchHostFunc_v2);
 ALIAS(cudaStreamAddCallback, cuStreamAddCallback);
-ALIAS(cudaStreamBeginCapture, cuStreamBeginCapture_v2);
 ALIAS(cudaStreamIsCapturing, cuStreamIsCapturing);
-ALIAS(cudaStreamEndCapture, cuStreamEndCapture);

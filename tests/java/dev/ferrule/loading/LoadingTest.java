@@ -48,7 +48,7 @@ class LoadingTest {
     private static void useStructsAndCallbacks() {
         assertEquals(List.of(32, 9L), List.of(new cudaPitchedPtr().sizeof(), new cudaPitchedPtr(2).pitch(9).pitch()));
         assertEquals(24, new nvjpegDevAllocatorV2_t().sizeof());
-        assertEquals(48, new cudaResourceViewDesc().offsetof("reserved"));
+        assertEquals(44, new cudaResourceViewDesc().offsetof("lastLayer"));
         assertEquals(8, new SizeTPointer(1).sizeof());
         assertEquals(1, new dim3().z());
         assertEquals(64, new CUoccupancyB2DSize(Driver.sizeFn(block -> 2L * block)).call(32));
@@ -134,7 +134,7 @@ class LoadingTest {
     void everyLayoutIsRightBeforeItsClassIsTouched() {
         Jvm.assertSameOutput(Jvm::wheels, () -> {
             Loader.load(cudart.class);
-            System.out.println(Loader.offsetof(cudaResourceViewDesc.class, "reserved"));
+            System.out.println(Loader.offsetof(cudaResourceViewDesc.class, "lastLayer"));
             System.out.println(Pointer.offsetof(cudaResourceDesc.class, "res.linear.sizeInBytes"));
             assertThrows(NullPointerException.class, () -> Loader.offsetof(cudaExtent.class, "absent"));
             for (Class<? extends Pointer> type : Presets.classes()) {

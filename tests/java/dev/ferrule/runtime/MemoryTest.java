@@ -174,13 +174,15 @@ class MemoryTest {
     }
 
     @OnBoth
-    void trimmingGivesBackFreedPages() {
+    void trimmingGivesBackFreedPages() throws ReflectiveOperationException {
         List<Pointer> blocks = Stream.<Pointer>generate(() -> new BytePointer(1 << 15).fill(1)).limit(1024).toList();
         for (int i = 0; i < blocks.size(); i += 2) {
             blocks.get(i).close();
         }
         long before = Pointer.physicalBytes();
-        assertTrue(Pointer.trimMemory());
+        Method trim = Pointer.class.getDeclaredMethod("trimMemory");
+        trim.setAccessible(true);
+        assertEquals(true, trim.invoke(null));
         assertTrue(Pointer.physicalBytes() < before - (8 << 20));
         Reference.reachabilityFence(blocks);
     }

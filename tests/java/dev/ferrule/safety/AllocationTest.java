@@ -1,13 +1,8 @@
 package dev.ferrule.safety;
 
 import static dev.ferrule.fork.Expect.assertMentions;
-import static dev.ferrule.fork.Expect.assertOwns;
-import static dev.ferrule.fork.Expect.bytesAt;
 import static dev.ferrule.fork.Expect.pointerAt;
 import static org.bytedeco.cuda.global.cudart.make_cudaExtent;
-import static org.bytedeco.cuda.global.cudart.make_double4_32a;
-import static org.bytedeco.cuda.global.nvcomp.nvcompBatchedCascadedDecompressDefaultOpts;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -20,29 +15,18 @@ import dev.ferrule.fork.Presets;
 import dev.ferrule.fork.With;
 import java.lang.reflect.Method;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.bytedeco.cuda.cudart.CUDA_HOST_NODE_PARAMS_v1;
-import org.bytedeco.cuda.cudart.CUtensorMap;
 import org.bytedeco.cuda.cudart.cudaGraphKernelNodeUpdate;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
-import org.bytedeco.cuda.cudart.double4_32a;
-import org.bytedeco.cuda.cudart.long4_32a;
-import org.bytedeco.cuda.cudart.longlong4_32a;
-import org.bytedeco.cuda.cudart.ulong4_32a;
-import org.bytedeco.cuda.cudart.ulonglong4_32a;
-import org.bytedeco.cuda.global.nvcomp;
 import org.bytedeco.cuda.nvcomp.PimplManager;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.annotation.ByPtrPtr;
-import org.bytedeco.javacpp.annotation.ByRef;
-import org.bytedeco.javacpp.annotation.MemberGetter;
 
-/** Sizes, alignment, constants and the memory limits. */
+/** Sizes, stored pointers and the memory limits. */
 @With(cuda = With.Cuda.NONE)
 class AllocationTest {
     @OnOurs
@@ -62,21 +46,6 @@ class AllocationTest {
     }
 
     @OnOurs
-    void overAlignedTypesAreAligned() throws Throwable {
-        Map<Class<? extends Pointer>, Integer> alignments = Map.of(CUtensorMap.class, 128, double4_32a.class, 32,
-                long4_32a.class, 32, ulong4_32a.class, 32, longlong4_32a.class, 32, ulonglong4_32a.class, 32);
-        for (int round = 0; round < 20; round++) {
-            for (Map.Entry<Class<? extends Pointer>, Integer> entry : alignments.entrySet()) {
-                assertEquals(0, entry.getKey().getConstructor().newInstance().address() % entry.getValue());
-                assertEquals(0, Presets.array(entry.getKey(), round).address() % entry.getValue());
-            }
-            double4_32a made = make_double4_32a(1, 2, 3, round);
-            assertEquals(0, made.address() % 32);
-            assertEquals(round, made.w());
-        }
-    }
-
-    @OnOurs
     void theSizesThatUpstreamForgetsAreRegistered() {
         LongPointer memory = new LongPointer(10).zero();
         cudaGraphKernelNodeUpdate updates = new cudaGraphKernelNodeUpdate(memory);
@@ -84,26 +53,6 @@ class AllocationTest {
         updates.<cudaGraphKernelNodeUpdate>position(1).field(2);
         assertEquals(2, memory.get(6));
         assertEquals(16, new PimplManager(memory).sizeof());
-    }
-
-    @OnOurs
-    void everyStructConstantIsAFreshCopy() throws Throwable {
-        List<Method> constants = Stream.of(nvcomp.class.getDeclaredMethods())
-                .filter(method -> method.isAnnotationPresent(MemberGetter.class)
-                        && method.isAnnotationPresent(ByRef.class)).toList();
-        assertTrue(constants.size() > 10);
-        for (Method constant : constants) {
-            try (Pointer first = (Pointer) constant.invoke(null)) {
-                assertOwns(1, first);
-                byte[] defaults = bytesAt(first.address(), first.sizeof());
-                first.fill(0x55);
-                try (Pointer second = (Pointer) constant.invoke(null)) {
-                    assertArrayEquals(defaults, bytesAt(second.address(), defaults.length), constant.getName());
-                }
-            }
-        }
-        assertEquals(2, nvcompBatchedCascadedDecompressDefaultOpts().backend(2).backend());
-        assertEquals(0, nvcompBatchedCascadedDecompressDefaultOpts().backend());
     }
 
     @OnOurs

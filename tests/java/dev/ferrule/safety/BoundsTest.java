@@ -17,11 +17,11 @@ import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import org.bytedeco.cuda.cudart.CUDA_RESOURCE_VIEW_DESC_v1;
+import org.bytedeco.cuda.cudart.CUtensorMap;
 import org.bytedeco.cuda.cudart.cudaMemcpy3DParms;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
-import org.bytedeco.cuda.cudart.cudaResourceViewDesc;
 import org.bytedeco.cuda.cudart.float2;
-import org.bytedeco.cuda.nvcomp.nvcompBatchedCascadedDecompressOpts_t;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.LongPointer;
@@ -38,9 +38,7 @@ class BoundsTest {
 
     @OnOurs
     void theMessageNamesTheIndexAndTheBound() {
-        nvcompBatchedCascadedDecompressOpts_t options = new nvcompBatchedCascadedDecompressOpts_t();
-        outOfBounds("nvcompBatchedCascadedDecompressOpts_t.reserved", () -> options.reserved(60, (byte) 1), "60");
-        outOfBounds("cudaResourceViewDesc.reserved", () -> new cudaResourceViewDesc().reserved(-1), "-1", "16");
+        outOfBounds("CUtensorMap.opaque", () -> new CUtensorMap().opaque(-1), "-1", "16");
         outOfBounds("cudaPitchedPtr.pitch", () -> new cudaPitchedPtr(2).position(2).pitch(9), "2");
         outOfBounds("IntPointer.get", () -> new IntPointer(5).get(7), "7");
     }
@@ -91,8 +89,8 @@ class BoundsTest {
 
     @OnOurs
     void aFixedMemberArrayIsCheckedInAViewToo() {
-        cudaResourceViewDesc view = new cudaResourceViewDesc(Pointer.calloc(2, 112));
-        outOfBounds("cudaResourceViewDesc.reserved", () -> view.reserved(16, 1));
+        CUDA_RESOURCE_VIEW_DESC_v1 view = new CUDA_RESOURCE_VIEW_DESC_v1(Pointer.calloc(2, 112));
+        outOfBounds("CUDA_RESOURCE_VIEW_DESC_v1.reserved", () -> view.reserved(16, 1));
         assertEquals(0, view.position(1).format());
     }
 

@@ -8,18 +8,13 @@ import static org.bytedeco.cuda.global.cudart.cuGraphInstantiate;
 import static org.bytedeco.cuda.global.cudart.cuGraphLaunch;
 import static org.bytedeco.cuda.global.cudart.cuInit;
 import static org.bytedeco.cuda.global.cudart.cuLaunchHostFunc;
-import static org.bytedeco.cuda.global.cudart.cuLaunchHostFunc_v2;
 import static org.bytedeco.cuda.global.cudart.cuLogsRegisterCallback;
-import static org.bytedeco.cuda.global.cudart.cuStreamAddCallback;
 import static org.bytedeco.cuda.global.cudart.cuStreamBeginCapture;
 import static org.bytedeco.cuda.global.cudart.cuStreamDestroy;
 import static org.bytedeco.cuda.global.cudart.cuStreamEndCapture;
 import static org.bytedeco.cuda.global.cudart.cuStreamSynchronize;
 import static org.bytedeco.cuda.global.cudart.cudaLaunchHostFunc;
-import static org.bytedeco.cuda.global.cudart.cudaLaunchHostFunc_v2;
-import static org.bytedeco.cuda.global.cudart.cudaStreamAddCallback;
-import static org.bytedeco.cuda.global.cudart.cudaStreamCreateWithFlags;
-import static org.bytedeco.cuda.global.cudart.cudaStreamSynchronize;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -29,7 +24,9 @@ import dev.ferrule.fork.Presets;
 import dev.ferrule.fork.With;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -49,6 +46,7 @@ import org.bytedeco.cuda.cudart.CUstreamCallback;
 import org.bytedeco.cuda.cudart.CUstream_st;
 import org.bytedeco.cuda.cudart.cudaHostFn_t;
 import org.bytedeco.cuda.cudart.cudaStreamCallback_t;
+import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.cuda.nvjpeg.nvjpegDevAllocator_t;
 import org.bytedeco.cuda.nvjpeg.tDevFree;
 import org.bytedeco.javacpp.BytePointer;
@@ -57,13 +55,43 @@ import org.bytedeco.javacpp.Pointer;
 
 /** However many callbacks there are and whenever they are dropped or closed, C reaches the right one. */
 class CallbackLifetimeTest {
-    /** A stream: {@code add} makes a callback of a body, queues it and returns it; {@code finish} synchronises. */
-    private record Queue(Function<Runnable, Pointer> add, Runnable finish) {
+    /** A function that queues callbacks, with a stream of its own. */
+    private record Queue(Method function, CUstream_st stream) {
+        Pointer add(Runnable body) {
+            Pointer callback = callback(function.getParameterTypes()[1], body);
+            Object[] arguments = Arrays.copyOf(new Object[] {stream, callback, null, 0}, function.getParameterCount());
+            assertEquals(0, assertDoesNotThrow(() -> function.invoke(null, arguments)));
+            return callback;
+        }
+
+        void finish() {
+            assertEquals(0, cuStreamSynchronize(stream));
+        }
     }
 
     private static <P> P queued(P callback, Function<P, Integer> queue) {
         assertEquals(0, queue.apply(callback));
         return callback;
+    }
+
+    /** A callback of any type that a stream takes. */
+    private static Pointer callback(Class<?> type, Runnable body) {
+        if (type == CUstreamCallback.class) {
+            return new CUstreamCallback() {
+                @Override
+                public void call(CUstream_st stream, int status, Pointer data) {
+                    body.run();
+                }
+            };
+        } else if (type == cudaStreamCallback_t.class) {
+            return new cudaStreamCallback_t() {
+                @Override
+                public void call(CUstream_st stream, int status, Pointer data) {
+                    body.run();
+                }
+            };
+        }
+        return type == CUhostFn.class ? Driver.hostFn(body) : runtimeHostFn(body);
     }
 
     private static cudaHostFn_t runtimeHostFn(Runnable body) {
@@ -77,39 +105,19 @@ class CallbackLifetimeTest {
 
     /** One for each function that queues a callback to run once. */
     private static List<Queue> queues() {
-        CUstream_st driver = Driver.stream();
-        CUstream_st runtime = new CUstream_st();
-        assertEquals(0, cudaStreamCreateWithFlags(runtime, 0));
-        Runnable finishDriver = () -> assertEquals(0, cuStreamSynchronize(driver));
-        Runnable finishRuntime = () -> assertEquals(0, cudaStreamSynchronize(runtime));
-        return List.of(
-                new Queue(body -> queued(Driver.hostFn(body), fn -> cuLaunchHostFunc(driver, fn, null)), finishDriver),
-                new Queue(body -> queued(Driver.hostFn(body), fn -> cuLaunchHostFunc_v2(driver, fn, null, 0)),
-                        finishDriver),
-                new Queue(body -> queued(new CUstreamCallback() {
-                    @Override
-                    public void call(CUstream_st stream, int status, Pointer data) {
-                        body.run();
-                    }
-                }, fn -> cuStreamAddCallback(driver, fn, null, 0)), finishDriver),
-                new Queue(body -> queued(runtimeHostFn(body), fn -> cudaLaunchHostFunc(runtime, fn, null)),
-                        finishRuntime),
-                new Queue(body -> queued(runtimeHostFn(body), fn -> cudaLaunchHostFunc_v2(runtime, fn, null, 0)),
-                        finishRuntime),
-                new Queue(body -> queued(new cudaStreamCallback_t() {
-                    @Override
-                    public void call(CUstream_st stream, int status, Pointer data) {
-                        body.run();
-                    }
-                }, fn -> cudaStreamAddCallback(runtime, fn, null, 0)), finishRuntime));
+        List<Queue> queues = Stream.of(cudart.class.getMethods())
+                .filter(method -> method.getName().matches("cu(da)?(LaunchHostFunc|StreamAddCallback)(_v2)?"))
+                .map(method -> new Queue(method, Driver.stream())).toList();
+        assertTrue(queues.size() >= 4);
+        return queues;
     }
 
     @OnOurs
     void aThousandLiveCallbacksEachReachTheirOwnObject() {
         for (Queue queue : queues()) {
             List<Integer> ran = new ArrayList<>();
-            List<Pointer> live = IntStream.range(0, 1000).mapToObj(i -> queue.add.apply(() -> ran.add(i))).toList();
-            queue.finish.run();
+            List<Pointer> live = IntStream.range(0, 1000).mapToObj(i -> queue.add(() -> ran.add(i))).toList();
+            queue.finish();
             assertEquals(IntStream.range(0, 1000).boxed().toList(), ran);
             live.forEach(Pointer::close);
         }
@@ -157,9 +165,9 @@ class CallbackLifetimeTest {
     void aQueuedCallbackThatIsDroppedRunsOnceAndIsThenCollected() throws InterruptedException {
         List<Queue> queues = queues();
         AtomicInteger calls = new AtomicInteger();
-        queues.forEach(queue -> queue.add.apply(calls::incrementAndGet));
+        queues.forEach(queue -> queue.add(calls::incrementAndGet));
         collect();
-        queues.forEach(queue -> queue.finish.run());
+        queues.forEach(Queue::finish);
         assertEquals(queues.size(), calls.get());
         collectUntil("the callbacks are let go", () -> Pointer.totalCount() == 0);
     }
@@ -168,10 +176,10 @@ class CallbackLifetimeTest {
     void aQueuedCallbackThatIsClosedStillRunsAndNoStrangerDoes() throws InterruptedException {
         List<Queue> queues = queues();
         List<String> ran = new ArrayList<>();
-        queues.forEach(queue -> queue.add.apply(() -> ran.add("closed")).close());
+        queues.forEach(queue -> queue.add(() -> ran.add("closed")).close());
         collect();
         List<CUhostFn> strangers = Stream.generate(() -> Driver.hostFn(() -> ran.add("stranger"))).limit(5000).toList();
-        queues.forEach(queue -> queue.finish.run());
+        queues.forEach(Queue::finish);
         assertEquals(Collections.nCopies(queues.size(), "closed"), ran);
         strangers.forEach(Pointer::close);
     }

@@ -19,9 +19,9 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import org.bytedeco.cuda.cudart.CUDA_RESOURCE_VIEW_DESC_v1;
 import org.bytedeco.cuda.cudart.CUfunc_st;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
-import org.bytedeco.cuda.cudart.cudaResourceViewDesc;
 import org.bytedeco.cuda.cudart.uint2;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.FloatPointer;
@@ -98,7 +98,7 @@ class CorrectProgramTest {
         assertEquals(4, ints.getPointer(9).getPointer(-6).get());
         assertEquals(4, ints.position(100).get(-97));
         assertEquals(1, ints.position(-5).get(5));
-        cudaResourceViewDesc struct = new cudaResourceViewDesc().lastLayer(8);
+        CUDA_RESOURCE_VIEW_DESC_v1 struct = new CUDA_RESOURCE_VIEW_DESC_v1().lastLayer(8);
         assertEquals(8, struct.reserved().get(-1));
         Reference.reachabilityFence(struct);
     }

@@ -12,8 +12,8 @@ import org.bytedeco.cuda.cublas.cublasLogCallback;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
 import org.bytedeco.cuda.nccl.ncclUniqueId;
 import org.bytedeco.cuda.nppc.NppiRect;
-import org.bytedeco.cuda.nvcomp.nvcompBatchedCascadedDecompressOpts_t;
 import org.bytedeco.cuda.nvjpeg.nvjpegDevAllocatorV2_t;
+import org.bytedeco.cuda.nvml.nvmlMemory_t;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.Loader;
 import org.junit.jupiter.api.Tag;
@@ -28,7 +28,7 @@ class FirstUseTest {
 
     private static void moduleRace() throws Exception {
         together(List.of(() -> assertEquals(32, new cudaPitchedPtr().sizeof()),
-                () -> assertEquals(64, new nvcompBatchedCascadedDecompressOpts_t().sizeof()),
+                () -> assertEquals(24, new nvmlMemory_t().sizeof()),
                 () -> assertEquals(24, new nvjpegDevAllocatorV2_t().sizeof()),
                 () -> assertEquals(16, new NppiRect().sizeof()),
                 () -> assertEquals(128, new ncclUniqueId().sizeof()),

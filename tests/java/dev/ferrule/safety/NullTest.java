@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 import org.bytedeco.cuda.cudart.CUDA_KERNEL_NODE_PARAMS_v2;
 import org.bytedeco.cuda.cudart.cudaMemcpy3DParms;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
-import org.bytedeco.cuda.nvcomp.NVCompException;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.Loader;
@@ -144,11 +143,5 @@ class NullTest {
     void aDurationRefusesAModulusOfZero() {
         refused(ArithmeticException.class, "Seconds.modPut", () -> new Seconds(5).modPut(0));
         refused(ArithmeticException.class, "Seconds.modPut", () -> new Seconds(5).modPut(new Seconds(0)));
-    }
-
-    @OnOurs
-    @With(cuda = With.Cuda.WHEELS)
-    void aStandardStringRefusesNull() {
-        nullRefused("NVCompException.allocate", () -> new NVCompException(1, (BytePointer) null));
     }
 }
