@@ -26,6 +26,7 @@
     <jar>${project.build.directory}/${project.build.finalName}.jar</jar>
     <jvm.log>${project.build.directory}/junit-jvm.log</jvm.log>
     <test.sources>tests/java</test.sources>
+    <test.classes>${project.build.directory}/test-classes</test.classes>
     <excludedGroups>slow</excludedGroups>
     <skipTests>false</skipTests>
     <skipUpstream>${skipTests}</skipUpstream>
@@ -56,6 +57,7 @@
 
   <build>
     <sourceDirectory>java</sourceDirectory>
+    <testOutputDirectory>${test.classes}</testOutputDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -311,6 +313,8 @@
         <skipTests>true</skipTests>
         <skipUpstream>false</skipUpstream>
         <test.sources>bench</test.sources>
+        <!-- Apart from the tests: the names of the classes that JMH generates end in Test. -->
+        <test.classes>${project.build.directory}/bench-classes</test.classes>
         <maven.compiler.proc>full</maven.compiler.proc>
         <bench.suite/>
         <bench.rows/>
@@ -336,6 +340,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
+              <generatedTestSourcesDirectory>${project.build.directory}/bench-sources</generatedTestSourcesDirectory>
               <testExcludes><exclude>jdk25/**</exclude></testExcludes>
             </configuration>
           </plugin>

@@ -6,7 +6,7 @@ import java.util.List;
 import org.bytedeco.cuda.cublas.cublasContext;
 import org.bytedeco.cuda.cudart.CUfunc_st;
 import org.bytedeco.cuda.cudart.CUmod_st;
-import org.bytedeco.cuda.cudart.cudaPitchedPtr;
+import org.bytedeco.cuda.cudart.cudaMemcpy3DParms;
 import org.bytedeco.cuda.global.cublas;
 import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.cuda.nvcomp.LZ4Manager;
@@ -44,7 +44,6 @@ public class Gpu {
     private final FloatPointer x = new FloatPointer();
     private final FloatPointer y = new FloatPointer();
     private PointerPointer<Pointer> arguments;
-    private cudaPitchedPtr destination;
 
     /** Apart, so that only its row loads cuBLAS. */
     @State(Scope.Thread)
@@ -78,7 +77,6 @@ public class Gpu {
         Samples.check(cudart.cuModuleLoadData(module, new BytePointer(KERNEL)));
         Samples.check(cudart.cuModuleGetFunction(function, module, "store"));
         arguments = Samples.kernelArguments(x.address(), COUNT);
-        destination = cudart.make_cudaPitchedPtr(y, 64, 64, 4);
     }
 
     @TearDown(Level.Iteration)
@@ -109,13 +107,21 @@ public class Gpu {
     @Benchmark
     @Row(value = "`cudaMemcpy3DAsync`, fresh descriptors", goal = Goal.NOT_BEHIND_ALLOCATING)
     public void copy3d() {
-        Samples.check((int) Samples.scoped(() -> cudart.cudaMemcpy3DAsync(Samples.volumeCopy(x, destination), null)));
+        Samples.check((int) Samples.scoped(() -> cudart.cudaMemcpy3DAsync(describeCopy(), null)));
     }
 
     @Benchmark
     @Row(value = "`LZ4Manager.configure_compression`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
     public long managerMethod(Compression compression) {
         return Samples.close(compression.manager.configure_compression(1L << 20));
+    }
+
+    private cudaMemcpy3DParms describeCopy() {
+        return new cudaMemcpy3DParms()
+                .srcPtr(cudart.make_cudaPitchedPtr(x, 64, 64, 4))
+                .dstPtr(cudart.make_cudaPitchedPtr(y, 64, 64, 4))
+                .extent(cudart.make_cudaExtent(64, 4, 4))
+                .kind(cudart.cudaMemcpyDeviceToDevice);
     }
 
     private int launch(PointerPointer<Pointer> parameters) {

@@ -4,9 +4,6 @@ import java.util.function.LongSupplier;
 import org.bytedeco.cuda.cublas.cublasLogCallback;
 import org.bytedeco.cuda.cudart.CUhostFn;
 import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
-import org.bytedeco.cuda.cudart.cudaMemcpy3DParms;
-import org.bytedeco.cuda.cudart.cudaPitchedPtr;
-import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.IntPointer;
@@ -36,16 +33,7 @@ final class Samples {
         }
     }
 
-    /** Describes a copy of a small volume. Leaves three owned objects to the caller's scope. */
-    static cudaMemcpy3DParms volumeCopy(Pointer from, cudaPitchedPtr to) {
-        return new cudaMemcpy3DParms()
-                .srcPtr(cudart.make_cudaPitchedPtr(from, 64, 64, 4))
-                .dstPtr(to)
-                .extent(cudart.make_cudaExtent(64, 4, 4))
-                .kind(cudart.cudaMemcpyDeviceToDevice);
-    }
-
-    /** A kernel's arguments: a device address, a factor and a count. Leaves four owned objects likewise. */
+    /** A kernel's arguments: a device address, a factor and a count. Leaves four objects to the caller's scope. */
     static PointerPointer<Pointer> kernelArguments(long data, int count) {
         return new PointerPointer<>(
                 new LongPointer(1).put(data), new FloatPointer(1).put(2f), new IntPointer(1).put(count));
