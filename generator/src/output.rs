@@ -100,7 +100,8 @@ fn stale(lines: &Path, line: &Line, modules: &[Module]) -> Result<Vec<(String, S
     for module in modules {
         texts.entry(format!("{}.txt", module.name)).or_default().0 = format!("{banner}{module}");
     }
-    for entry in fs::read_dir(line.model_folder(lines))? {
+    // A new line has no folder yet.
+    for entry in fs::read_dir(line.model_folder(lines)).into_iter().flatten() {
         let entry = entry?;
         let file = entry.file_name().to_string_lossy().into_owned();
         texts.entry(file).or_default().1 = fs::read_to_string(entry.path())?;
@@ -120,4 +121,23 @@ pub fn difference(wanted: &str, found: &str) -> Option<String> {
     let ended = |text| str::lines(text).chain(["the end of the file"]);
     let (wanted, found) = ended(wanted).zip(ended(found)).find(|(a, b)| a != b)?;
     Some(format!("expected\n  {wanted}\nbut found\n  {found}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_difference_is_the_first_line_that_changed_or_is_missing() {
+        assert_eq!(difference("a\nb\n", "a\nb\n"), None);
+        assert_eq!(difference("a\nb\n", "a\nc\n").unwrap(), "expected\n  b\nbut found\n  c");
+        assert!(difference("a\nb\n", "a\n").unwrap().ends_with("the end of the file"));
+    }
+
+    #[test]
+    fn a_class_that_a_native_names_must_be_listed() {
+        let text = "class p/A opaque\nstatic f | jni f | p/A p/B java/lang/Class";
+        let modules = [Module::parse("m", text).unwrap()];
+        assert_eq!(unlisted(&modules).collect::<Vec<_>>(), ["p/B"]);
+    }
 }

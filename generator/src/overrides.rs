@@ -118,6 +118,13 @@ entry! {
     OpenArray { native, }
 }
 
+impl Class {
+    /// The size and the alignment.
+    pub fn layout(&self) -> (u32, u32) {
+        (self.size, self.align.unwrap_or(self.size.min(8)))
+    }
+}
+
 pub trait Entry {
     fn pattern(&self) -> &Pattern;
 }
@@ -195,9 +202,39 @@ fn unused<E: Entry>(entries: &[E], texts: &[String]) -> Vec<String> {
     patterns.into_iter().map(str::to_owned).collect()
 }
 
-impl Class {
-    /// The size and the alignment.
-    pub fn layout(&self) -> (u32, u32) {
-        (self.size, self.align.unwrap_or(self.size.min(8)))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn jni(patterns: &[&str]) -> Overrides {
+        let entry = |pattern| format!("[[jni]]\nnative = '{pattern}'\npath = 'f::$1'\nwhy = ''\n");
+        toml::from_str(&patterns.iter().map(entry).collect::<String>()).unwrap()
+    }
+
+    #[test]
+    fn an_entry_needs_its_reason_and_no_other_key() {
+        let error = |text| toml::from_str::<Overrides>(text).err().unwrap().message().to_owned();
+        assert_eq!(error("[[open_array]]\nnative = 'a'"), "missing field `why`");
+        assert!(
+            error("[[open_array]]\nnative = 'a'\nwhy = ''\nb = 1").contains("unknown field `b`")
+        );
+        assert!(error("[[other]]").contains("unknown field `other`"));
+    }
+
+    #[test]
+    fn a_pattern_matches_the_whole_signature_and_lends_its_groups() {
+        let overrides = jni(&[r"A\.(get)|A\.(get)", r"A\.(\w+)\(.*"]);
+        let entry = find(&overrides.jni, "A.get(int)").unwrap();
+        assert_eq!(entry.native.expand("A.get(int)", &entry.path), "f::get");
+    }
+
+    #[test]
+    fn an_entry_is_unused_unless_it_wins_on_some_line() {
+        let line =
+            |native| Module::parse("m", &format!("class p/A plain\nstatic {native}")).unwrap();
+        let (old, new) = (line("get | jni f | V [I"), line("put | jni f | V ~I J"));
+        let overrides = jni(&[r"A\.get\(int\[\]\)", r"A\.put\(IntBuffer, long\)", r"A\.get.*"]);
+        assert_eq!(overrides.unused(&[&old, &new]), [r"^(?:A\.get.*)$"]);
+        assert_eq!(overrides.unused(&[&old]).len(), 2);
     }
 }
