@@ -27,6 +27,7 @@
     <jvm.log>${project.build.directory}/junit-jvm.log</jvm.log>
     <test.sources>tests/java</test.sources>
     <test.classes>${project.build.directory}/test-classes</test.classes>
+    <test.wheels>${basedir}/.cuda/${cuda.line}/lib</test.wheels>
     <excludedGroups>slow</excludedGroups>
     <skipTests>false</skipTests>
     <skipUpstream>${skipTests}</skipUpstream>
@@ -210,11 +211,13 @@
           <systemPropertyVariables>
             <cuda.line>${cuda.line}</cuda.line>
             <test.jar>${jar}</test.jar>
+            <test.natives>${natives}</test.natives>
+            <test.wheels>${test.wheels}</test.wheels>
             <ferrule.cuda>optional</ferrule.cuda>
             <org.bytedeco.javacpp.cachedir>${project.build.directory}/javacpp-cache/junit</org.bytedeco.javacpp.cachedir>
           </systemPropertyVariables>
           <environmentVariables>
-            <LD_LIBRARY_PATH>${basedir}/.cuda/${cuda.line}/lib</LD_LIBRARY_PATH>
+            <LD_LIBRARY_PATH>${test.wheels}</LD_LIBRARY_PATH>
           </environmentVariables>
         </configuration>
         <executions>
@@ -260,6 +263,23 @@
         <cuda.version>12.9-9.10-1.5.12</cuda.version>
         <javacpp.version>1.5.12</javacpp.version>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <!-- These use nvCOMP 5's API, or other things that CUDA 13 added. -->
+              <testExcludes>
+                <exclude>**/*Tour*.java</exclude>
+                <exclude>**/Compression*.java</exclude>
+                <exclude>**/ExamplesTest.java</exclude>
+                <exclude>**/ShowcaseStructTest.java</exclude>
+                <exclude>**/Cuda13*.java</exclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>arm64</id>
@@ -273,6 +293,31 @@
     <profile>
       <id>slow</id>
       <properties><excludedGroups/></properties>
+    </profile>
+
+    <!-- With -Prelease: the tests that depend on the platform's ABI, on an arm64 JVM under qemu-user. -->
+    <profile>
+      <id>qemu</id>
+      <properties>
+        <platform>linux-arm64</platform>
+        <jvm>${basedir}/tools/qemu/bin/java</jvm>
+        <test>ExportsTest, EveryNativeTest, dev/ferrule/runtime/*Test, Callback*Test, AllocationTest, BoundsTest</test>
+        <test.wheels>${basedir}/.cuda/${cuda.line}/aarch64/lib</test.wheels>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>wheels</id>
+                <configuration><executable>tools/qemu/fetch</executable></configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

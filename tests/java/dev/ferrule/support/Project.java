@@ -17,7 +17,7 @@ public final class Project {
     public static final String PLATFORM =
             System.getProperty("os.arch").equals("aarch64") ? "linux-arm64" : "linux-x86_64";
     /** Links to every library of NVIDIA's wheels. */
-    public static final Path WHEELS = ROOT.resolve(".cuda").resolve(LINE).resolve("lib");
+    public static final Path WHEELS = ROOT.resolve(System.getProperty("test.wheels", ".cuda/" + LINE + "/lib"));
 
     private Project() {
     }
