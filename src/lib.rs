@@ -1,7 +1,18 @@
-//! The JNI natives of `org.bytedeco:cuda` and of JavaCPP's runtime.
+//! The JNI natives of `org.bytedeco:cuda` and of JavaCPP's runtime. `docs/architecture.md` is the map.
 
+#[macro_use]
+mod jvm;
+
+mod call;
+mod callback;
 mod error;
+mod exports;
+mod javacpp;
 mod libraries;
+mod load;
 mod logging;
+mod member;
+mod pointer;
 mod settings;
 mod tables;
+mod word;

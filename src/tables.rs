@@ -1,20 +1,116 @@
-//! What the build knows about this CUDA line.
+//! What the build knows about this CUDA line: libraries, modules, classes and descriptors.
 
+use std::ffi::{CStr, c_void};
+use std::fmt;
+
+use ferrule_descriptors::{Arg, ClassId, Function, Member, Text};
+
+/// One of NVIDIA's shared libraries.
 pub struct Library {
     pub name: &'static str,
     pub soname: &'static str,
+    /// The pip requirement that installs it. The driver's libraries have none.
     pub wheel: Option<&'static str>,
+    /// Rows of [`LIBRARIES`] that it is linked against.
     pub needs: &'static [usize],
+    /// Rows of [`LIBRARIES`] that it opens by bare name while it runs.
     pub opens: &'static [usize],
 }
 
 pub struct Module {
     pub name: &'static str,
+    /// Rows of [`LIBRARIES`] that export its functions, in lookup order.
     pub libraries: &'static [usize],
 }
 
-pub const LINE: &str = "13.3";
-pub const CUDA_CLASSES: &str = "13.3-9.25-1.5.14";
-pub const JAVACPP_CLASSES: &str = "1.5.14";
-pub static LIBRARIES: &[Library] = &[];
-pub static MODULES: &[Module] = &[];
+pub struct Class {
+    /// The name as `Class.forName` takes it. [`CLASSES`] is sorted by it.
+    pub name: &'static str,
+    /// Its row in [`MODULES`].
+    pub module: u8,
+    /// What `Loader.sizeof` answers; 0 if the class has no size of its own.
+    pub size: u32,
+    pub align: u32,
+    pub offsets: &'static [(Text, u32)],
+    /// The leading bytes of a new value, up to the last one that is not zero.
+    pub initial: &'static [u8],
+}
+
+/// A C type that functions return to report success or failure.
+pub struct Status {
+    /// Each code's value and name, and whether it is a failure.
+    pub codes: &'static [(i32, Text, bool)],
+}
+
+/// A native of JavaCPP's core, as `RegisterNatives` needs it.
+pub struct CoreNative {
+    pub class: ClassId,
+    pub name: &'static CStr,
+    pub descriptor: &'static CStr,
+    pub code: *mut c_void,
+}
+
+/// A table that the build stored as bytes.
+macro_rules! stored {
+    ($file:literal) => {
+        // SAFETY: the build wrote the bytes of this very array type, which has no padding; the
+        // compiler checks the length and every `bool` and enum while it evaluates the static.
+        unsafe { std::mem::transmute(*include_bytes!(concat!(env!("OUT_DIR"), "/", $file))) }
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+
+pub static FUNCTIONS: [Function; FUNCTION_COUNT] = stored!("functions.bin");
+pub static MEMBERS: [Member; MEMBER_COUNT] = stored!("members.bin");
+static ARGS: [Arg; ARG_COUNT] = stored!("args.bin");
+static TEXTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/texts.bin"));
+
+/// The module of that name, if this line has it.
+pub fn find_module(name: &str) -> Option<&'static Module> {
+    MODULES.iter().find(|module| module.name == name)
+}
+
+#[inline]
+pub fn class(id: ClassId) -> &'static Class {
+    &CLASSES[usize::from(id.0)]
+}
+
+pub fn find_class(name: &str) -> Option<&'static Class> {
+    CLASSES.binary_search_by_key(&name, |class| class.name).ok().map(|row| &CLASSES[row])
+}
+
+pub fn text(text: Text) -> &'static CStr {
+    CStr::from_bytes_until_nul(&TEXTS[text.0 as usize..]).expect("the build ends each text")
+}
+
+/// Every argument of a function, objects first.
+pub fn args(function: &Function) -> &'static [Arg] {
+    &ARGS[function.first_arg as usize..][..function.arg_count.into()]
+}
+
+/// The arguments of a function that are Java objects.
+#[inline]
+pub fn object_args(function: &Function) -> &'static [Arg] {
+    &ARGS[function.first_arg as usize..][..function.object_count.into()]
+}
+
+impl Class {
+    pub fn module(&self) -> &'static Module {
+        &MODULES[usize::from(self.module)]
+    }
+
+    pub fn simple_name(&self) -> &'static str {
+        self.name.rsplit('.').next().unwrap_or(self.name)
+    }
+}
+
+/// A Java method, shown as `Class.method`.
+#[derive(Clone, Copy)]
+pub struct Method(pub ClassId, pub Text);
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", class(self.0).simple_name(), text(self.1).to_string_lossy())
+    }
+}

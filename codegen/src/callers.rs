@@ -1,0 +1,144 @@
+//! The code that turns a call's words into the callee's typed arguments. The compiler, not
+//! Ferrule, then applies the platform's calling convention.
+
+use std::fmt::Write;
+
+use anyhow::{Result, ensure};
+use ferrule_model::{Aggregate, CType, Call, Callee, JavaType, Passing, Primitive, Scalar, Source};
+use indexmap::IndexSet;
+
+/// One caller for each C prototype and each Rust function.
+#[derive(Default)]
+pub struct Callers {
+    bodies: IndexSet<String>,
+    structs: IndexSet<Aggregate>,
+}
+
+fn scalar_type(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "Bool",
+        Scalar::Char => "std::ffi::c_char",
+        Scalar::I8 => "i8",
+        Scalar::U8 => "u8",
+        Scalar::I16 => "i16",
+        Scalar::U16 => "u16",
+        Scalar::I32 => "i32",
+        Scalar::U32 => "u32",
+        Scalar::I64 => "i64",
+        Scalar::U64 => "u64",
+        Scalar::F32 => "f32",
+        Scalar::F64 => "f64",
+    }
+}
+
+/// The Rust type of a C scalar that Java sees as `java`. A word converts between any two
+/// integers, but carries a float only to a float of the same width.
+pub fn converted_scalar(scalar: Scalar, java: &JavaType) -> Result<&'static str> {
+    let java_float = match java {
+        JavaType::Primitive(Primitive::Float) => Some(Scalar::F32),
+        JavaType::Primitive(Primitive::Double) => Some(Scalar::F64),
+        _ => None,
+    };
+    ensure!(
+        java_float == scalar.is_float().then_some(scalar),
+        "{java:?} does not convert to {scalar:?}"
+    );
+    Ok(scalar_type(scalar))
+}
+
+/// Splits `a::b::f::<T>` into the module `a::b` and the expression `f::<T>`.
+pub fn split_path(path: &str) -> (&str, &str) {
+    let without_generics = path.split("::<").next().unwrap_or(path);
+    let module = without_generics.rsplit_once("::").map_or("", |(module, _)| module);
+    (module, path[module.len()..].trim_start_matches("::"))
+}
+
+impl Callers {
+    /// The name of the caller that serves `call`.
+    pub fn name(&mut self, call: &Call) -> String {
+        let body = match &call.callee {
+            Callee::Rust { path, fallible } => rust_body(call, path, *fallible),
+            Callee::Symbol(_) | Callee::Boxed => self.c_body(call),
+        };
+        format!("caller_{}", self.bodies.insert_full(body).0)
+    }
+
+    fn c_type(&mut self, c: CType) -> String {
+        match c {
+            CType::Void => "()".to_owned(),
+            CType::Scalar(scalar) => scalar_type(scalar).to_owned(),
+            CType::Pointer => "*mut c_void".to_owned(),
+            CType::Struct(value) => format!("Struct{}", self.structs.insert_full(value).0),
+        }
+    }
+
+    fn c_body(&mut self, call: &Call) -> String {
+        let types: Vec<_> = call.args.iter().map(|arg| self.c_type(arg.c)).collect();
+        let args = call.args.iter().enumerate().map(|(slot, arg)| match arg.c {
+            CType::Struct(value) => format!("by_value::<_, {}>(w, {slot})", value.size),
+            _ => format!("arg(w, {slot})"),
+        });
+        let prototype =
+            format!("unsafe extern \"C\" fn({}) -> {}", types.join(", "), self.c_type(call.result));
+        let result = format!(
+            "std::mem::transmute::<*mut c_void, {prototype}>(code)({})",
+            args.collect::<Vec<_>>().join(", ")
+        );
+        returned(call, &result)
+    }
+
+    pub fn source(&self) -> String {
+        let mut out = String::new();
+        for (number, value) in self.structs.iter().enumerate() {
+            let (field, field_size) = match value.floats {
+                Some(float) => (scalar_type(float).to_owned(), float.size()),
+                None => (format!("u{}", 8 * value.align.min(8)), value.align.min(8)),
+            };
+            let (align, fields) = (value.align, format!("[{field}; {}]", value.size / field_size));
+            let _ = writeln!(
+                out,
+                "#[derive(Clone, Copy)] #[repr(C, align({align}))] struct Struct{number}({fields});"
+            );
+        }
+        for (number, body) in self.bodies.iter().enumerate() {
+            let _ = writeln!(
+                out,
+                "unsafe fn caller_{number}(code: *mut c_void, w: *const u64) -> Result<u64> {{ {body} }}"
+            );
+        }
+        out
+    }
+}
+
+fn rust_body(call: &Call, path: &str, is_fallible: bool) -> String {
+    let (module, function) = split_path(path);
+    let mut body = format!("use crate::{module}::*; ");
+    let mut args = Vec::new();
+    for (slot, arg) in call.args.iter().enumerate() {
+        args.push(match (arg.c, &arg.source) {
+            // Values are read first, as one may be a copy of what a reference points to.
+            (CType::Struct(value), _) => {
+                body += &format!("let a{slot} = by_value::<_, {}>(w, {slot}); ", value.size);
+                format!("a{slot}")
+            }
+            (CType::Scalar(Scalar::Bool), _) => format!("arg::<bool>(w, {slot})"),
+            (CType::Scalar(scalar), _) => format!("arg::<{}>(w, {slot})", scalar_type(scalar)),
+            (_, Source::This | Source::Param { passing: Passing::Reference, .. }) => {
+                format!("by_reference(w, {slot})?")
+            }
+            _ => format!("arg::<*mut c_void>(w, {slot}).cast()"),
+        });
+    }
+    let result = format!("{function}({}){}", args.join(", "), if is_fallible { "?" } else { "" });
+    body + &returned(call, &result)
+}
+
+fn returned(call: &Call, result: &str) -> String {
+    match call.result {
+        CType::Struct(value) => {
+            format!("Ok(store::<_, {}>(w, {}, {result}))", value.size, call.args.len())
+        }
+        CType::Pointer => format!("Ok(address_of({result}))"),
+        CType::Void | CType::Scalar(_) => format!("Ok(Word::word({result}))"),
+    }
+}

@@ -1,0 +1,245 @@
+//! One exported function for each native.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use anyhow::{Context, Result};
+use ferrule_descriptors::ClassId;
+use ferrule_model::{
+    Binding, CType, Call, Callee, Class, ClassKind, Constant, JavaType, Member, Module, Native,
+    Source, simple_name,
+};
+use indexmap::IndexSet;
+
+use crate::callers::{self, Callers};
+use crate::tables::Tables;
+use crate::{functions, java, members};
+
+/// The module whose natives every other preset exports too.
+const CORE_MODULE: &str = "javacpp";
+
+#[derive(Default)]
+pub struct Exports {
+    items: String,
+    thunks: IndexSet<String>,
+    callers: Callers,
+    core_natives: String,
+}
+
+/// A native on its way to being printed.
+struct Export<'a> {
+    class: &'a Class,
+    id: ClassId,
+    native: &'a Native,
+    symbol: String,
+}
+
+impl Export<'_> {
+    /// `Class.method`, as an exception names it.
+    fn method(&self) -> String {
+        format!("{}.{}", simple_name(&self.class.name), self.native.name)
+    }
+
+    /// `, a0: i32, a1: u64`
+    fn word_params(&self) -> String {
+        self.params(|java| java::word_type(java).to_owned())
+    }
+
+    fn params(&self, rust_type: impl Fn(&JavaType) -> String) -> String {
+        self.native
+            .params
+            .iter()
+            .enumerate()
+            .map(|(index, java)| format!(", a{index}: {}", rust_type(java)))
+            .collect()
+    }
+
+    fn word_result(&self) -> &'static str {
+        java::word_type(&self.native.result)
+    }
+}
+
+impl Exports {
+    pub fn add_class<'a>(
+        &mut self,
+        tables: &mut Tables<'a>,
+        module: &'a Module,
+        class: &'a Class,
+    ) -> Result<()> {
+        let id = tables.class_id(&class.name)?;
+        let mut overloads = HashMap::<&str, usize>::new();
+        for native in &class.natives {
+            *overloads.entry(&native.name).or_default() += 1;
+        }
+        for native in &class.natives {
+            let symbol = java::symbol(class, native, overloads[native.name.as_str()] > 1);
+            let export = Export { class, id, native, symbol };
+            self.add(tables, module, &export)
+                .with_context(|| format!("cannot export {}", export.symbol))?;
+            if module.name == CORE_MODULE {
+                let (name, descriptor, symbol) =
+                    (&native.name, java::method_descriptor(native), &export.symbol);
+                writeln!(
+                    self.core_natives,
+                    "CoreNative {{ class: {id:?}, name: c{name:?}, descriptor: c{descriptor:?}, code: {symbol} as _ }},"
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add<'a>(
+        &mut self,
+        tables: &mut Tables<'a>,
+        module: &'a Module,
+        export: &Export,
+    ) -> Result<()> {
+        let id = export.id;
+        let definition = match &export.native.binding {
+            Binding::Allocate if export.class.kind == ClassKind::Callback => {
+                format!("this: Pointer) {{ callback::allocate(env, this, &PROTOTYPE_{}) }}", id.0)
+            }
+            Binding::Allocate => {
+                format!("this: Pointer) {{ pointer::allocate(env, this, {id:?}) }}")
+            }
+            Binding::AllocateArray => format!(
+                "this: Pointer, count: i64) {{ pointer::allocate_array(env, this, count, {id:?}) }}"
+            ),
+            Binding::Get(member) => accessor(tables, export, member, None)?,
+            Binding::Set(member) => accessor(tables, export, member, export.native.params.last())?,
+            Binding::Constant(value) => constant(tables, export, value)?,
+            Binding::Jni(path) => by_hand(tables, export, path),
+            Binding::Call(call) => {
+                let row = functions::describe(tables, module, id, export.native, call)?;
+                let (params, result) = (export.word_params(), export.word_result());
+                let call_with = self.words_and_caller(call);
+                if export.native.is_static {
+                    let thunk = format!(
+                        "{params}) -> {result} {{ Word::from_word(call::function(env, id, {call_with})) }}"
+                    );
+                    let thunk = self.thunks.insert_full(thunk).0;
+                    return Ok(writeln!(
+                        self.items,
+                        "export!({}, thunk_{thunk}, {row});",
+                        export.symbol
+                    )?);
+                }
+                if call.callee == Callee::Boxed {
+                    let descriptor = java::method_descriptor(export.native);
+                    writeln!(
+                        self.items,
+                        "static PROTOTYPE_{}: callback::Prototype = callback::Prototype::new({row}, {descriptor:?});",
+                        id.0
+                    )?;
+                }
+                format!(
+                    "this: Pointer{params}) -> {result} {{ Word::from_word(call::instance_method(env, {row}, this, {call_with})) }}"
+                )
+            }
+        };
+        Ok(writeln!(
+            self.items,
+            "#[unsafe(no_mangle)] unsafe extern \"system\" fn {}(env: Env, {definition}",
+            export.symbol
+        )?)
+    }
+
+    /// `&mut [a0.word(), 1], caller_7`
+    fn words_and_caller(&mut self, call: &Call) -> String {
+        let words = call.args.iter().map(|arg| match arg.source {
+            Source::This => "Pointer::word(Some(this))".to_owned(),
+            Source::Param { index, .. } => format!("a{index}.word()"),
+            Source::Fixed(value) => (value as u64).to_string(),
+        });
+        let destination = matches!(call.result, CType::Struct(_)).then(|| "0".to_owned());
+        format!(
+            "&mut [{}], {}",
+            words.chain(destination).collect::<Vec<_>>().join(", "),
+            self.callers.name(call)
+        )
+    }
+
+    pub fn source(&self) -> String {
+        let thunks = self.thunks.iter().enumerate().map(|(number, thunk)| {
+            format!("unsafe extern \"system\" fn thunk_{number}(env: Env, id: u32{thunk}\n")
+        });
+        let core_natives = format!(
+            "pub fn core_natives() -> Vec<CoreNative> {{ vec![\n{}] }}\n",
+            self.core_natives
+        );
+        [self.callers.source(), thunks.collect(), self.items.clone(), core_natives].concat()
+    }
+}
+
+/// A getter, or the setter of a value of type `stored`.
+fn accessor(
+    tables: &mut Tables,
+    export: &Export,
+    member: &Member,
+    stored: Option<&JavaType>,
+) -> Result<String> {
+    let value = stored.unwrap_or(&export.native.result);
+    let (row, kind) = members::describe(tables, export.id, &export.native.name, member, value)?;
+    let count = member.indices.len();
+    let indices = (0..count).map(|index| format!("a{index}")).collect::<Vec<_>>().join(", ");
+    let (params, generics) = (export.word_params(), format!("::<member::{kind}, {count}>"));
+    Ok(match stored {
+        Some(_) => format!(
+            "this: Pointer{params}) -> Pointer {{ member::set{generics}(env, this, [{indices}], a{count}.word(), {row}) }}"
+        ),
+        None => format!(
+            "this: Pointer{params}) -> {} {{ Word::from_word(member::get{generics}(env, this, [{indices}], {row})) }}",
+            export.word_result()
+        ),
+    })
+}
+
+fn constant(tables: &Tables, export: &Export, value: &Constant) -> Result<String> {
+    let class =
+        || tables.class_of(&export.native.result).context("no module lists the constant's class");
+    let (result, method) = (export.word_result(), export.method());
+    let object = match value {
+        Constant::Integer(value) => {
+            return Ok(format!("_: Object) -> {result} {{ Word::from_word({}) }}", *value as u64));
+        }
+        Constant::Float(value) => {
+            return Ok(format!(
+                "_: Object) -> {result} {{ f64::from_bits({}) as _ }}",
+                value.to_bits()
+            ));
+        }
+        Constant::Address(address) => format!("Pointer::view(env, {:?}, {address})", class()?),
+        Constant::Struct(bytes) => format!("pointer::copy_of(env, {:?}, &{bytes:?})", class()?),
+    };
+    Ok(format!("_: Object) -> Option<Pointer> {{ doorway(env, || {method:?}, || {object}) }}"))
+}
+
+/// A native that the runtime serves with the JNI arguments as they are.
+fn by_hand(tables: &Tables, export: &Export, path: &str) -> String {
+    let rust_type = |java: &JavaType| match java {
+        JavaType::Void | JavaType::Primitive(_) => java::word_type(java).to_owned(),
+        JavaType::String => "Option<JavaString>".to_owned(),
+        JavaType::Class(name) if name.starts_with("java/nio/") => "Option<Buffer>".to_owned(),
+        JavaType::Buffer(_) => "Option<Buffer>".to_owned(),
+        _ if tables.class_of(java).is_some() => "Option<Pointer>".to_owned(),
+        _ => "Option<Object>".to_owned(),
+    };
+    let is_pointer = !export.native.is_static && export.class.kind != ClassKind::Plain;
+    let receiver = if is_pointer { "Pointer" } else { "Object" };
+    let mut args = if export.native.is_static { "env" } else { "env, this" }.to_owned();
+    for (index, java) in export.native.params.iter().enumerate() {
+        args += &match java {
+            JavaType::Array(element) => format!(
+                ", a{index}.map(|array| Array::new(array, Element::{:?}))",
+                java::element(*element)
+            ),
+            _ => format!(", a{index}"),
+        };
+    }
+    let (params, result, method) =
+        (export.params(rust_type), rust_type(&export.native.result), export.method());
+    let (module, function) = callers::split_path(path);
+    format!(
+        "this: {receiver}{params}) -> {result} {{ doorway(env, || {method:?}, || crate::{module}::{function}({args})) }}"
+    )
+}

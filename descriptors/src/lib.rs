@@ -1,0 +1,179 @@
+//! The records that the build writes and the runtime reads, one per native.
+//!
+//! They hold indices and no addresses, so the build can store them as plain bytes: rustc has
+//! nothing to compile and the dynamic linker has nothing to relocate.
+
+#![no_std]
+
+use bytemuck::NoUninit;
+
+/// The most arguments that a function may have.
+pub const MAX_ARGS: usize = 40;
+/// The most arguments that a callback may have.
+pub const MAX_CALLBACK_ARGS: usize = 8;
+
+/// The offset of a NUL-terminated string in the text table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[repr(transparent)]
+pub struct Text(pub u32);
+
+/// An index into the class table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[repr(transparent)]
+pub struct ClassId(pub u16);
+
+/// A native that calls something.
+#[derive(Clone, Copy, Debug, NoUninit)]
+#[repr(C)]
+pub struct Function {
+    /// The Java method's name.
+    pub name: Text,
+    /// The C symbol, or the Java name when the callee has none.
+    pub symbol: Text,
+    /// Where its arguments start in the argument table. Those that are Java objects come first.
+    pub first_arg: u32,
+    pub class: ClassId,
+    /// The class of the result, when that is a `Pointer`.
+    pub result_class: ClassId,
+    pub arg_count: u8,
+    pub object_count: u8,
+    pub callee: Callee,
+    pub returns: Returns,
+    /// The result's type or its element's, when it is not a `Pointer`.
+    pub result_element: Element,
+    /// The result's row in the status table, counted from 1; 0 if it is not a status.
+    pub status: u8,
+    /// Whether no status is a failure here.
+    pub only_answers: bool,
+    /// Whether nothing needs copying, holding or wrapping: every object is a `Pointer` that only
+    /// gives an address, and the result is a primitive.
+    pub is_plain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
+#[repr(u8)]
+pub enum Callee {
+    Symbol,
+    Rust,
+    /// The code address in the receiver's box.
+    Boxed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
+#[repr(u8)]
+pub enum Returns {
+    Void,
+    Primitive,
+    View,
+    /// The receiver if the result is its address, otherwise a view.
+    ReceiverOrView,
+    /// A struct, in a new object that owns it.
+    Owned,
+    /// A struct, which the receiver comes to own.
+    Constructed,
+    Callback,
+    Buffer,
+    Array,
+}
+
+/// One argument of a [`Function`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, NoUninit)]
+#[repr(C)]
+pub struct Arg {
+    /// The bytes in one step of a `Pointer`'s position, or in a C scalar.
+    pub size: u32,
+    /// For [`Passing::CallbackOnce`], the row of the function that tells whether a stream is being
+    /// captured.
+    pub capture_query: u32,
+    /// The declared class of a `Pointer`.
+    pub class: ClassId,
+    /// Its place among the callee's arguments.
+    pub slot: u8,
+    /// Its place among the Java parameters.
+    pub index: u8,
+    pub passing: Passing,
+    /// The element of an array or buffer.
+    pub element: Element,
+    /// Whether the callee may write to a copied array or buffer.
+    pub is_written: bool,
+    /// Whether the callee gets a one-entry table that holds the address (`@ByPtrPtr`).
+    pub is_indirect: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, NoUninit)]
+#[repr(u8)]
+pub enum Passing {
+    /// An opaque `Pointer`'s address.
+    Handle,
+    /// A `Pointer`'s effective address.
+    Address,
+    /// The address of a struct that is read, by value or by reference.
+    Reference,
+    /// The same, for `this`.
+    Receiver,
+    Array,
+    Buffer,
+    String,
+    CallbackKept,
+    CallbackDuringCall,
+    CallbackOnce,
+    Signed,
+    Unsigned,
+    Float,
+}
+
+/// A Java primitive type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[repr(u8)]
+pub enum Element {
+    Boolean,
+    #[default]
+    Byte,
+    Char,
+    Short,
+    Int,
+    Long,
+    Float,
+    Double,
+}
+
+impl Element {
+    pub const fn size(self) -> usize {
+        [1, 1, 2, 2, 4, 8, 4, 8][self as usize]
+    }
+
+    /// The type's name as it begins a class name: `Int`, as in `IntBuffer`.
+    pub const fn title(self) -> &'static str {
+        ["Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double"][self as usize]
+    }
+
+    /// The type's letter in a JVM descriptor.
+    pub const fn letter(self) -> char {
+        ['Z', 'B', 'C', 'S', 'I', 'J', 'F', 'D'][self as usize]
+    }
+}
+
+/// A struct member, shared by its getter and setter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, NoUninit)]
+#[repr(C)]
+pub struct Member {
+    pub name: Text,
+    pub struct_size: u32,
+    pub offset: u32,
+    pub strides: [u32; 2],
+    /// Each index's bound, or [`Member::UNBOUNDED`].
+    pub lengths: [u32; 2],
+    /// The bytes of a nested struct, or in one step of a stored `Pointer`'s position.
+    pub value_size: u32,
+    pub class: ClassId,
+    pub value_class: ClassId,
+    pub bit_shift: u8,
+    pub bit_width: u8,
+    /// Whether the indices apply to the memory that a pointer at `offset` points to.
+    pub follows: bool,
+    pub padding: u8,
+}
+
+impl Member {
+    pub const UNBOUNDED: u32 = u32::MAX;
+}

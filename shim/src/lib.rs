@@ -1,0 +1,51 @@
+//! JavaCPP's `Loader` asks for one library per module, by name, and unpacks only that file. The
+//! jar holds this library under each of those names. It tells `dev.ferrule.Core` which name it was
+//! loaded under, and `Core` loads the one library that has the natives.
+//!
+//! Nothing here can panic or allocate, so the linker leaves the standard library out.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use jni_sys::{JNI_ERR, JNI_OK, JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jvalue};
+
+/// # Safety
+/// Only the JVM calls it, as it loads this library.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn JNI_OnLoad(vm: *mut JavaVM, _: *mut c_void) -> jint {
+    let mut env = ptr::null_mut();
+    let mut library = MaybeUninit::uninit();
+    // SAFETY: the JVM is live and this thread is one of its own. `dladdr` fills the record when it
+    // succeeds, and its file name ends with a NUL.
+    unsafe {
+        if ((**vm).v1_2.GetEnv)(vm, &mut env, JNI_VERSION_1_6) != JNI_OK
+            || libc::dladdr(link as _, library.as_mut_ptr()) == 0
+        {
+            return JNI_ERR;
+        }
+        let path = library.assume_init().dli_fname;
+        let slash = libc::strrchr(path, b'/'.into());
+        link(env.cast(), if slash.is_null() { path } else { slash.add(1) });
+    }
+    JNI_VERSION_1_6
+}
+
+/// Calls `Core.link(file)`. If a step fails it has thrown, and the JVM fails the load with that.
+///
+/// # Safety
+/// `env` is this thread's, and `file` is ASCII that ends with a NUL.
+unsafe fn link(env: *mut JNIEnv, file: *const libc::c_char) -> Option<()> {
+    // SAFETY: the caller's promise; each result is checked before it is used, and the method is
+    // called as its descriptor says.
+    unsafe {
+        let jni = &(**env).v1_2;
+        let core = ptr::NonNull::new((jni.FindClass)(env, c"dev/ferrule/Core".as_ptr()))?.as_ptr();
+        let link =
+            (jni.GetStaticMethodID)(env, core, c"link".as_ptr(), c"(Ljava/lang/String;)V".as_ptr());
+        let link = ptr::NonNull::new(link)?.as_ptr();
+        let file = ptr::NonNull::new((jni.NewStringUTF)(env, file))?.as_ptr();
+        (jni.CallStaticVoidMethodA)(env, core, link, &jvalue { l: file });
+        (!(jni.ExceptionCheck)(env)).then_some(())
+    }
+}

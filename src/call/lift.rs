@@ -1,0 +1,69 @@
+//! Results, from C's form to Java's.
+
+use ferrule_descriptors::{Function, Returns};
+
+use crate::callback;
+use crate::error::{Error, Kind, Result};
+use crate::jvm::{Buffer, Env};
+use crate::pointer::{Allocation, Pointer, Role};
+use crate::tables;
+
+/// The memory for a struct result, if the function has one.
+pub struct Destination(Option<Allocation>);
+
+impl Destination {
+    /// Allocates before the call, so that a failure cannot lose what the callee made.
+    #[inline]
+    pub fn prepare(function: &Function, words: &mut [u64]) -> Result<Self> {
+        match (function.returns, words.last_mut()) {
+            (Returns::Owned | Returns::Constructed, Some(address)) => {
+                let allocation = Allocation::new(tables::class(function.result_class), 1)?;
+                *address = allocation.as_ptr() as u64;
+                Ok(Self(Some(allocation)))
+            }
+            (Returns::Array, _) => Err(array_result(function)),
+            _ => Ok(Self(None)),
+        }
+    }
+
+    #[inline]
+    pub fn lift(
+        self,
+        env: Env,
+        function: &Function,
+        this: Option<Pointer>,
+        result: u64,
+    ) -> Result<u64> {
+        let class = function.result_class;
+        let object = match (function.returns, self.0, this) {
+            (Returns::Void | Returns::Primitive, ..) => return Ok(result),
+            (Returns::Constructed, Some(value), Some(this)) => {
+                value.give_to(env, this).map(|()| None)?
+            }
+            (_, Some(value), _) => Some(value.into_object(env, class)?),
+            (Returns::Callback, ..) => callback::wrap(env, class, result)?,
+            (Returns::Buffer, ..) if result != 0 => {
+                return Ok(
+                    Buffer::over_element(env, result as _, function.result_element)?.raw() as u64
+                );
+            }
+            (Returns::ReceiverOrView, ..)
+                if result
+                    == Pointer::effective(env, this, tables::class(class).size, Role::This)? =>
+            {
+                this
+            }
+            _ => Pointer::view(env, class, result)?,
+        };
+        Ok(Pointer::word(object))
+    }
+}
+
+#[cold]
+fn array_result(function: &Function) -> Error {
+    let title = function.result_element.title();
+    let message = format!(
+        "an array cannot hold the address that this function returns; use the overload that takes an IntPointer and returns a {title}Pointer"
+    );
+    Error::new(Kind::Unsupported, message)
+}

@@ -1,0 +1,197 @@
+//! Natives that call something: a C function, a stand-in for header-inline code, or a callback.
+//!
+//! A generated thunk lays the arguments out as words in the callee's order. The code here *lowers*
+//! each Java object to an address, runs the generated [`Caller`] of the callee's prototype, and
+//! *lifts* the result back into Java.
+
+mod lift;
+mod observe;
+mod scratch;
+mod staging;
+
+use std::ffi::c_void;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use ferrule_descriptors::{Arg, Callee, Function, Passing};
+pub use observe::enable as enable_observers;
+
+use crate::callback::{self, Handover};
+use crate::error::Result;
+use crate::jvm::{Env, doorway};
+use crate::libraries;
+use crate::pointer::{Pointer, Role};
+use crate::tables::{self, FUNCTION_COUNT, FUNCTIONS, Method};
+use lift::Destination;
+use staging::Staging;
+
+/// Calls `code` with one prototype. A struct result is stored at the address in the last word.
+pub type Caller = unsafe fn(code: *mut c_void, words: *const u64) -> Result<u64>;
+
+/// Each function's callee, from its first call on.
+static CODE: [AtomicPtr<c_void>; FUNCTION_COUNT] =
+    [const { AtomicPtr::new(ptr::null_mut()) }; FUNCTION_COUNT];
+
+/// Serves a static native.
+///
+/// # Safety
+/// `words` and `caller` are those of row `id`, and the Java program upholds the callee's contract.
+#[inline(never)]
+pub unsafe fn function(env: Env, id: u32, words: &mut [u64], caller: Caller) -> u64 {
+    // SAFETY: the caller's promise.
+    unsafe { method(env, id, None, words, caller) }
+}
+
+/// Serves any native of the function table.
+///
+/// # Safety
+/// As for [`function`], and `this` is the receiver of an instance method.
+#[inline(always)]
+unsafe fn method(
+    env: Env,
+    id: u32,
+    this: Option<Pointer>,
+    words: &mut [u64],
+    caller: Caller,
+) -> u64 {
+    let function = &FUNCTIONS[id as usize];
+    let code = CODE[id as usize].load(Ordering::Acquire);
+    // SAFETY: the caller's promise; every object of a plain function is a `Pointer`.
+    doorway(
+        env,
+        || Method(function.class, function.name),
+        || unsafe {
+            if !function.is_plain || code.is_null() || observe::is_on() {
+                return call_in_full(env, id, this, words, caller);
+            }
+            for arg in tables::object_args(function) {
+                let word = &mut words[usize::from(arg.slot)];
+                *word = lower_pointer(env, arg, *word)?;
+            }
+            caller(code, words.as_ptr())
+        },
+    )
+}
+
+/// Serves an instance native.
+///
+/// # Safety
+/// As for [`function`].
+#[inline(never)]
+pub unsafe fn instance_method(
+    env: Env,
+    id: u32,
+    this: Pointer,
+    words: &mut [u64],
+    caller: Caller,
+) -> u64 {
+    // SAFETY: the caller's promise.
+    unsafe { method(env, id, Some(this), words, caller) }
+}
+
+/// # Safety
+/// `word` is zero or a live reference to a `Pointer`.
+#[inline(always)]
+unsafe fn lower_pointer(env: Env, arg: &Arg, word: u64) -> Result<u64> {
+    // SAFETY: the caller's promise.
+    let pointer = unsafe { Pointer::from_word(word) };
+    let role = Role::Argument(arg.index);
+    match arg.passing {
+        Passing::Reference => Pointer::value(env, pointer, arg.size, role).map(|at| at as u64),
+        Passing::Receiver => Pointer::value(env, pointer, arg.size, Role::This).map(|at| at as u64),
+        _ => Pointer::effective(env, pointer, arg.size, role),
+    }
+}
+
+/// # Safety
+/// As for [`method`].
+#[inline(never)]
+unsafe fn call_in_full(
+    env: Env,
+    id: u32,
+    this: Option<Pointer>,
+    words: &mut [u64],
+    caller: Caller,
+) -> Result<u64> {
+    let function = &FUNCTIONS[id as usize];
+    let code = match (function.callee, this) {
+        // SAFETY: the receiver of a boxed call is a `FunctionPointer`.
+        (Callee::Boxed, Some(this)) => unsafe { callback::code_to_call(env, this) }?,
+        _ => callee(id)?,
+    };
+    let destination = Destination::prepare(function, words)?;
+
+    let mut staging = Staging::new(env);
+    let mut handed_over = None;
+    for arg in tables::object_args(function) {
+        let word = &mut words[usize::from(arg.slot)];
+        // SAFETY: the word is the Java argument that `arg` describes.
+        *word = unsafe {
+            match arg.passing {
+                Passing::Array => staging.array(arg, *word)?,
+                Passing::Buffer => staging.buffer(arg, *word)?,
+                Passing::String => staging.string(*word)?,
+                Passing::CallbackKept if arg.is_indirect => {
+                    callback::box_of(env, Pointer::from_word(*word))?
+                }
+                Passing::CallbackDuringCall => callback::code_of(env, Pointer::from_word(*word))?,
+                Passing::CallbackKept | Passing::CallbackOnce => {
+                    handed_over = Some(function);
+                    callback::code_of(env, Pointer::from_word(*word))?
+                }
+                _ if arg.is_indirect => staging.pointer_table(arg, *word)?,
+                _ => lower_pointer(env, arg, *word)?,
+            }
+        };
+    }
+    // Only now is it certain that C will get the callbacks.
+    // SAFETY: the words are lowered.
+    let handover =
+        handed_over.map(|function| unsafe { Handover::begin(env, function, words) }).transpose()?;
+
+    // SAFETY: every word is now what the callee's prototype declares.
+    let result = unsafe {
+        if observe::is_on() {
+            observe::traced(function, code, words, caller)
+        } else {
+            caller(code, words.as_ptr())
+        }
+    };
+
+    // JNI forbids nearly everything while a callback's exception is pending.
+    let thrown = callback::take_exception(env);
+    if let Some(handover) = handover {
+        handover.end(env, matches!(result, Ok(0)));
+    }
+    let written_back = staging.write_back();
+    if let Some(thrown) = thrown {
+        return Err(thrown.rethrow(env));
+    }
+    let result = result?;
+    written_back?;
+    if observe::is_on() {
+        // SAFETY: the callee has returned `result`.
+        unsafe { observe::refuse_failure(env, function, words, result) }?;
+    }
+    destination.lift(env, function, this, result)
+}
+
+#[inline]
+fn callee(id: u32) -> Result<*mut c_void> {
+    let code = CODE[id as usize].load(Ordering::Acquire);
+    if code.is_null() { resolve(&FUNCTIONS[id as usize], &CODE[id as usize]) } else { Ok(code) }
+}
+
+#[cold]
+fn resolve(function: &Function, cache: &AtomicPtr<c_void>) -> Result<*mut c_void> {
+    let code = match function.callee {
+        Callee::Symbol => libraries::symbol(
+            tables::class(function.class).module(),
+            tables::text(function.symbol),
+        )?,
+        // The caller names the Rust function itself.
+        Callee::Rust | Callee::Boxed => NonNull::dangling(),
+    };
+    cache.store(code.as_ptr(), Ordering::Release);
+    Ok(code.as_ptr())
+}

@@ -1,0 +1,291 @@
+//! Arguments that C gets a copy of: arrays, heap buffers, strings and `@ByPtrPtr` temporaries.
+//!
+//! JNI's critical sections cannot stand in for the copies, since CUDA's functions block and call
+//! back. Each copy has a canary behind it, so an overrun by C becomes an exception.
+
+use std::slice;
+
+use arrayvec::ArrayVec;
+use ferrule_descriptors::{Arg, MAX_ARGS};
+
+use super::scratch::Scratch;
+use crate::error::{Error, Kind, Result};
+use crate::jvm::string::{self, JavaString};
+use crate::jvm::{Array, Buffer, Contents, Env, Object};
+use crate::pointer::{Fields, Pointer, Role};
+
+const CANARY: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+
+pub struct Staging {
+    env: Env,
+    scratch: Scratch,
+    copies: ArrayVec<Copy, MAX_ARGS>,
+    tables: ArrayVec<Table, MAX_ARGS>,
+}
+
+/// A copy of `count` elements of an array, from index `start` on, that C may write.
+struct Copy {
+    arg: &'static Arg,
+    array: Array,
+    start: i32,
+    count: i32,
+    data: *mut u8,
+}
+
+/// A table of one address, which C may replace.
+struct Table {
+    arg: &'static Arg,
+    entry: *mut u64,
+    before: u64,
+    /// The `Pointer` that takes the new address. An array or buffer cannot.
+    pointer: Option<Fields>,
+}
+
+impl Staging {
+    #[inline]
+    pub fn new(env: Env) -> Self {
+        Self { env, scratch: Scratch::new(), copies: ArrayVec::new(), tables: ArrayVec::new() }
+    }
+
+    /// # Safety
+    /// `word` is zero or a live reference to an array of `arg`'s element.
+    #[inline]
+    pub unsafe fn array(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
+        // SAFETY: the caller's promise, and the range is the whole array.
+        let data = unsafe {
+            let Some(object) = Object::from_raw(word as _) else { return Ok(0) };
+            let array = Array::new(object, arg.element);
+            self.copy(arg, array, 0, array.length(self.env))?
+        };
+        self.directly_or_in_table(arg, data)
+    }
+
+    /// # Safety
+    /// `word` is zero or a live reference to the buffer of `arg`'s element.
+    #[inline]
+    pub unsafe fn buffer(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
+        // SAFETY: the caller's promise, and a heap buffer lies within its array.
+        let (start, position) = unsafe {
+            let Some(object) = Object::from_raw(word as _) else { return Ok(0) };
+            let buffer = Buffer::new(object);
+            let start = match buffer.contents(self.env, arg.element)? {
+                Contents::Direct(start) => start,
+                Contents::Heap { array, offset, capacity } => {
+                    self.copy(arg, array, offset, capacity)?
+                }
+            };
+            (start, buffer.position(self.env)?)
+        };
+        self.directly_or_in_table(arg, start.wrapping_add(position as usize * arg.element.size()))
+    }
+
+    /// # Safety
+    /// `word` is zero or a live reference to a `String`.
+    #[inline]
+    pub unsafe fn string(&mut self, word: u64) -> Result<u64> {
+        // SAFETY: the caller's promise, and the block is the aligned room that `encode` asks for.
+        unsafe {
+            let Some(object) = Object::from_raw(word as _) else { return Ok(0) };
+            let text = JavaString::new(object);
+            let length = text.length(self.env);
+            let space = self.scratch.block(string::room(length))?;
+            Ok(text.encode(self.env, length, space).as_ptr() as u64)
+        }
+    }
+
+    /// # Safety
+    /// `word` is zero or a live reference to a `Pointer`.
+    #[inline]
+    pub unsafe fn pointer_table(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
+        // SAFETY: the caller's promise.
+        let Some(pointer) = (unsafe { Pointer::from_word(word) }) else { return Ok(0) };
+        let fields = pointer.fields(self.env)?;
+        // A closed pointer may serve as an output, so it is NULL here and not an error.
+        let address =
+            Pointer::effective(self.env, Some(pointer), arg.size, Role::Argument(arg.index));
+        self.table(arg, address.unwrap_or(0), Some(fields))
+    }
+
+    #[inline]
+    fn directly_or_in_table(&mut self, arg: &'static Arg, data: *mut u8) -> Result<u64> {
+        if arg.is_indirect { self.table(arg, data as u64, None) } else { Ok(data as u64) }
+    }
+
+    #[inline]
+    fn table(&mut self, arg: &'static Arg, before: u64, pointer: Option<Fields>) -> Result<u64> {
+        let entry = self.guarded_block(size_of::<u64>())?.cast::<u64>();
+        // SAFETY: the block is aligned and holds one word.
+        unsafe { entry.write(before) };
+        self.tables.push(Table { arg, entry, before, pointer });
+        Ok(entry as u64)
+    }
+
+    /// # Safety
+    /// The range lies within the array.
+    #[inline]
+    unsafe fn copy(
+        &mut self,
+        arg: &'static Arg,
+        array: Array,
+        start: i32,
+        count: i32,
+    ) -> Result<*mut u8> {
+        let data = self.guarded_block(array.bytes(count))?;
+        // SAFETY: the caller's promise, and the block holds the range.
+        unsafe { array.read(self.env, start, count, data) }?;
+        if arg.is_written {
+            self.copies.push(Copy { arg, array, start, count, data });
+        }
+        Ok(data)
+    }
+
+    #[inline]
+    fn guarded_block(&mut self, bytes: usize) -> Result<*mut u8> {
+        let block = self.scratch.block(bytes)?;
+        // SAFETY: the canary goes at the start of the block's slack.
+        unsafe { block.add(bytes).cast::<u128>().write_unaligned(CANARY) };
+        Ok(block)
+    }
+
+    /// Gives Java what C wrote, or nothing at all if any of it cannot be given.
+    #[inline]
+    pub fn write_back(&mut self) -> Result<()> {
+        self.tables.iter().try_for_each(Table::check)?;
+        self.copies.iter().try_for_each(Copy::check)?;
+        for table in &self.tables {
+            table.write_back();
+        }
+        if self.copies.len() > 1 && self.shares_an_array() {
+            return self.write_back_changes();
+        }
+        // SAFETY: each copy holds the range that it was read from.
+        self.copies.iter().try_for_each(|copy| unsafe {
+            copy.array.write(self.env, copy.start, copy.count, copy.data)
+        })
+    }
+
+    fn shares_an_array(&self) -> bool {
+        self.copies.iter().enumerate().any(|(index, copy)| {
+            self.copies[..index].iter().any(|earlier| {
+                earlier.overlaps(copy) && self.env.is_same(earlier.array.object, copy.array.object)
+            })
+        })
+    }
+
+    /// Writes only the elements that C changed, so that one copy does not undo another's result.
+    #[cold]
+    fn write_back_changes(&mut self) -> Result<()> {
+        let mut originals = Vec::new();
+        for copy in &self.copies {
+            let original = self.scratch.block(copy.bytes())?;
+            // SAFETY: the block holds the range, which nothing has written yet.
+            unsafe { copy.array.read(self.env, copy.start, copy.count, original) }?;
+            originals.push(original);
+        }
+        for (copy, original) in self.copies.iter().zip(originals) {
+            let size = copy.array.element.size();
+            // SAFETY: both blocks hold the range and are not written again.
+            let [new, old] = [copy.data, original]
+                .map(|data| unsafe { slice::from_raw_parts(data, copy.bytes()) });
+            let changed: Vec<bool> =
+                new.chunks(size).zip(old.chunks(size)).map(|(new, old)| new != old).collect();
+            let mut index = 0;
+            for run in changed.chunk_by(bool::eq) {
+                if run[0] {
+                    // SAFETY: the run is part of the copy's range.
+                    unsafe {
+                        copy.array.write(
+                            self.env,
+                            copy.start + index as i32,
+                            run.len() as i32,
+                            copy.data.add(index * size),
+                        )
+                    }?;
+                }
+                index += run.len();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Copy {
+    fn bytes(&self) -> usize {
+        self.array.bytes(self.count)
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        self.array.element == other.array.element
+            && self.start < other.start + other.count
+            && other.start < self.start + self.count
+    }
+
+    #[inline]
+    fn check(&self) -> Result<()> {
+        // SAFETY: the data is a guarded block of that size.
+        if unsafe { is_intact(self.data, self.bytes()) } {
+            return Ok(());
+        }
+        Err(overrun(self.arg, self.count, "pass a longer one"))
+    }
+}
+
+impl Table {
+    #[inline]
+    fn after(&self) -> u64 {
+        // SAFETY: the entry is a block of the call's scratch memory, which outlives `self`.
+        unsafe { self.entry.read() }
+    }
+
+    #[inline]
+    fn check(&self) -> Result<()> {
+        // SAFETY: the entry is a guarded block of one word.
+        if !unsafe { is_intact(self.entry.cast(), size_of::<u64>()) } {
+            return Err(overrun(
+                self.arg,
+                1,
+                "pass a PointerPointer that has room for every address",
+            ));
+        }
+        if self.pointer.is_none() && self.after() != self.before {
+            return Err(lost_address(self.arg));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write_back(&self) {
+        if let Some(pointer) = self.pointer
+            && self.after() != self.before
+        {
+            let skipped = pointer.position().wrapping_mul(self.arg.size.into());
+            pointer.set_address(self.after().wrapping_sub_signed(skipped));
+        }
+    }
+}
+
+/// # Safety
+/// `block` is a guarded block of `bytes` bytes.
+#[inline]
+unsafe fn is_intact(block: *const u8, bytes: usize) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { block.add(bytes).cast::<u128>().read_unaligned() == CANARY }
+}
+
+#[cold]
+fn overrun(arg: &Arg, length: i32, advice: &str) -> Error {
+    let message = format!(
+        "the function wrote past the end of argument {}, whose length is {length}; {advice}",
+        arg.index
+    );
+    Error::new(Kind::ArrayIndexOutOfBounds, message)
+}
+
+#[cold]
+fn lost_address(arg: &Arg) -> Error {
+    let (index, title) = (arg.index, arg.element.title());
+    let message = format!(
+        "the function returned an address in argument {index}, which an array or buffer cannot hold; use the overload that takes a {title}Pointer or a PointerPointer"
+    );
+    Error::new(Kind::Unsupported, message)
+}

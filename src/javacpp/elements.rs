@@ -1,0 +1,79 @@
+//! `get` and `put` of one element of a typed pointer.
+
+use super::Returned;
+use crate::error::Result;
+use crate::jvm::{Env, Object};
+use crate::pointer::{Pointer, Role};
+use crate::tables::POINTER;
+use crate::word::Word;
+
+/// The address of a `T` at `index`, which counts steps of `stride` bytes.
+#[inline(always)]
+fn locate<T>(env: Env, this: Pointer, index: i64, stride: usize) -> Result<*mut T> {
+    let count = size_of::<T>() / stride;
+    Ok(this.fields(env)?.reach(index, count as u64, stride as u64, Role::This)?.cast())
+}
+
+#[inline(always)]
+unsafe fn read<T: Word>(env: Env, this: Pointer, index: i64, stride: usize) -> Result<T> {
+    // SAFETY: the address is checked where its bounds are known, and is the program's duty elsewhere.
+    let value = unsafe { locate::<T>(env, this, index, stride)?.read_unaligned() };
+    // The round trip makes every true byte 1.
+    Ok(T::from_word(value.word()))
+}
+
+#[inline(always)]
+unsafe fn write<T>(env: Env, this: Pointer, index: i64, stride: usize, value: T) -> Returned {
+    // SAFETY: as in `read`.
+    unsafe { locate::<T>(env, this, index, stride)?.write_unaligned(value) };
+    Ok(Some(this))
+}
+
+#[inline]
+pub unsafe fn get<T: Word>(env: Env, this: Pointer, index: i64) -> Result<T> {
+    // SAFETY: the program's duty.
+    unsafe { read(env, this, index, size_of::<T>()) }
+}
+
+#[inline]
+pub unsafe fn put<T>(env: Env, this: Pointer, index: i64, value: T) -> Returned {
+    // SAFETY: the program's duty.
+    unsafe { write(env, this, index, size_of::<T>(), value) }
+}
+
+#[inline]
+pub unsafe fn get_at_byte<T: Word>(env: Env, this: Pointer, offset: i64) -> Result<T> {
+    // SAFETY: the program's duty.
+    unsafe { read(env, this, offset, 1) }
+}
+
+#[inline]
+pub unsafe fn put_at_byte<T>(env: Env, this: Pointer, offset: i64, value: T) -> Returned {
+    // SAFETY: the program's duty.
+    unsafe { write(env, this, offset, 1, value) }
+}
+
+#[inline]
+pub unsafe fn get_as(env: Env, this: Pointer, class: Option<Object>, index: i64) -> Returned {
+    // SAFETY: the program's duty, and Java declares `class` as a `Class`.
+    unsafe { Pointer::view_as(env, class, get(env, this, index)?) }
+}
+
+#[inline]
+pub unsafe fn get_pointer_value(env: Env, this: Pointer, offset: i64) -> Returned {
+    // SAFETY: the program's duty.
+    Pointer::view(env, POINTER, unsafe { get_at_byte(env, this, offset) }?)
+}
+
+/// The value is declared as a plain `Pointer`, so its position counts bytes.
+#[inline]
+pub unsafe fn put_pointer<const STRIDE: usize>(
+    env: Env,
+    this: Pointer,
+    index: i64,
+    value: Option<Pointer>,
+) -> Returned {
+    let address = Pointer::effective(env, value, 1, Role::Argument(1))?;
+    // SAFETY: the program's duty.
+    unsafe { write(env, this, index, STRIDE, address) }
+}

@@ -1,0 +1,148 @@
+//! libc's heap and `mem*` functions. Their parameters are plain `Pointer`s, so positions count bytes.
+
+use std::{mem, ptr};
+
+use super::{Returned, argument_or_view, process};
+use crate::error::{Error, Kind, Result};
+use crate::jvm::{Env, threads};
+use crate::pointer::{Deallocator, Owner, Pointer, Role};
+use crate::tables::POINTER;
+
+/// The address of the `size` bytes that argument `index` points to. No bytes may be anywhere.
+#[inline(always)]
+pub(super) fn bytes(env: Env, pointer: Option<Pointer>, index: u8, size: i64) -> Result<*mut u8> {
+    let role = Role::Argument(index);
+    match size {
+        1.. => pointer.ok_or_else(|| role.null())?.fields(env)?.reach(0, size as u64, 1, role),
+        0 => Ok(ptr::dangling_mut()),
+        _ => Err(Error::new(Kind::IllegalArgument, format!("the size {size} is negative"))),
+    }
+}
+
+/// How many of `wanted` bytes a function that stops early may look at, and where they are.
+pub(super) fn bytes_up_to(
+    env: Env,
+    pointer: Option<Pointer>,
+    index: u8,
+    wanted: i64,
+) -> Result<(*mut u8, usize)> {
+    if wanted >= 0
+        && let Ok(start) = bytes(env, pointer, index, wanted)
+    {
+        return Ok((start, wanted as usize));
+    }
+    let start = bytes(env, pointer, index, 1)?;
+    let extent = pointer.map(|pointer| pointer.fields(env)?.extent()).transpose()?.flatten();
+    Ok((start, extent.map_or(wanted as u64, |extent| extent.end - start as u64) as usize))
+}
+
+pub fn malloc(env: Env, size: i64) -> Returned {
+    process::note_growth(size as usize);
+    // SAFETY: `malloc` has no preconditions.
+    Pointer::view(env, POINTER, unsafe { libc::malloc(size as usize) } as u64)
+}
+
+pub fn calloc(env: Env, count: i64, size: i64) -> Returned {
+    process::note_growth((count as usize).saturating_mul(size as usize));
+    // SAFETY: `calloc` has no preconditions.
+    Pointer::view(env, POINTER, unsafe { libc::calloc(count as usize, size as usize) } as u64)
+}
+
+pub unsafe fn realloc(env: Env, pointer: Option<Pointer>, size: i64) -> Returned {
+    let block = Pointer::effective(env, pointer, 1, Role::Argument(0))?;
+    let owner = Owner::of_block(env, pointer, block)?;
+    process::note_growth(size as usize);
+    // SAFETY: the program's duty: the block is NULL or libc's.
+    let resized = unsafe { libc::realloc(block as _, size as usize) } as u64;
+    if let Some(owner) = owner
+        && (resized != 0 || size == 0)
+    {
+        owner.set_deallocator((resized == block).then_some(libc::free));
+    }
+    argument_or_view(env, POINTER, resized, &[pointer])
+}
+
+pub unsafe fn free(env: Env, pointer: Option<Pointer>) -> Result<()> {
+    let block = Pointer::effective(env, pointer, 1, Role::Argument(0))?;
+    if let Some(owner) = Owner::of_block(env, pointer, block)? {
+        owner.set_deallocator(None);
+    }
+    // SAFETY: the program's duty: the block is NULL or libc's. No deallocator frees it again.
+    unsafe { libc::free(block as _) };
+    Ok(())
+}
+
+/// `NativeDeallocator.deallocate`, which also gets other presets' deallocators.
+#[inline]
+pub unsafe fn deallocate(
+    _: Env,
+    _: crate::jvm::Object,
+    owner: i64,
+    deallocator: i64,
+) -> Result<()> {
+    // SAFETY: Java passes what a native gave `Pointer.init`: a C function and its argument, once.
+    unsafe {
+        if owner != 0
+            && let Some(deallocator) = mem::transmute::<i64, Option<Deallocator>>(deallocator)
+        {
+            deallocator(owner as _);
+        }
+    }
+    Ok(())
+}
+
+/// C lets `size` be too large as long as the byte is found.
+pub unsafe fn memchr(env: Env, pointer: Option<Pointer>, byte: i32, size: i64) -> Returned {
+    let (start, length) = bytes_up_to(env, pointer, 0, size)?;
+    // SAFETY: the range is checked where it is known, and is the program's duty elsewhere.
+    let found = unsafe { libc::memchr(start.cast(), byte, length) };
+    if found.is_null() && length != size as usize {
+        bytes(env, pointer, 0, size)?;
+    }
+    argument_or_view(env, POINTER, found as u64, &[pointer])
+}
+
+#[inline]
+pub unsafe fn memcmp(env: Env, a: Option<Pointer>, b: Option<Pointer>, size: i64) -> Result<i32> {
+    let (a, b) = (bytes(env, a, 0, size)?, bytes(env, b, 1, size)?);
+    // SAFETY: as in `memchr`.
+    Ok(unsafe { libc::memcmp(a.cast(), b.cast(), size as usize) })
+}
+
+pub use memmove as memcpy;
+
+#[inline]
+pub unsafe fn memmove(env: Env, to: Option<Pointer>, from: Option<Pointer>, size: i64) -> Returned {
+    let ends = bytes(env, to, 0, size).and_then(|target| Ok((target, bytes(env, from, 1, size)?)));
+    let (target, source) = ends.inspect_err(|_| restore_positions(env, "put", &[to, from]))?;
+    process::note_write(size as usize);
+    // SAFETY: as in `memchr`.
+    unsafe { ptr::copy(source, target, size as usize) };
+    Ok(to)
+}
+
+#[inline]
+pub unsafe fn memset(env: Env, to: Option<Pointer>, byte: i32, size: i64) -> Returned {
+    let target = bytes(env, to, 0, size).inspect_err(|_| restore_positions(env, "fill", &[to]))?;
+    process::note_write(size as usize);
+    // SAFETY: as in `memchr`.
+    unsafe { target.write_bytes(byte as u8, size as usize) };
+    Ok(to)
+}
+
+/// `Pointer.put` and `Pointer.fill` scale positions to bytes around their call, with no `finally`.
+/// If `caller` is calling, this scales them back before the exception skips its doing so.
+#[cold]
+fn restore_positions(env: Env, caller: &str, pointers: &[Option<Pointer>]) {
+    // A failure in here has thrown, and that exception then stands in for the caller's.
+    let _: Result<()> = (|| {
+        env.check()?;
+        if threads::frame(env, 1)? == Some(format!("org.bytedeco.javacpp.Pointer.{caller}")) {
+            for pointer in pointers.iter().flatten() {
+                let fields = pointer.fields(env)?;
+                fields.set_position(fields.position() / fields.sizeof()?.max(1));
+            }
+        }
+        Ok(())
+    })();
+}

@@ -1,0 +1,109 @@
+//! Java's primitive arrays.
+
+use std::ptr;
+
+use ferrule_descriptors::Element;
+
+use super::{Env, Object};
+use crate::error::{Error, Kind, Result};
+
+/// From this many bytes on, `memcpy` inside a critical section repays its extra JNI call: the
+/// JVM's region functions copy an element at a time.
+const MEMCPY_FROM: usize = 512;
+
+#[derive(Clone, Copy)]
+pub struct Array {
+    pub object: Object,
+    pub element: Element,
+}
+
+/// Calls whichever of the eight JNI functions fits the array's element.
+macro_rules! by_element {
+    ($env:expr, $array:expr, $args:tt, $($element:ident: $function:ident),*) => {
+        match $array.element {
+            $(Element::$element => {
+                raw_jni!($env, $function, $array.object.raw(), $args.0, $args.1, $args.2.cast())
+            })*
+        }
+    };
+}
+
+impl Array {
+    /// # Safety
+    /// `object` is an array of `element`.
+    #[inline]
+    pub unsafe fn new(object: Object, element: Element) -> Self {
+        Self { object, element }
+    }
+
+    #[inline]
+    pub fn length(self, env: Env) -> i32 {
+        // SAFETY: the object is an array.
+        unsafe { raw_jni!(env, GetArrayLength, self.object.raw()) }
+    }
+
+    #[inline]
+    pub fn bytes(self, count: i32) -> usize {
+        count as usize * self.element.size()
+    }
+
+    /// Copies `count` elements, from index `start` on, to `to`.
+    ///
+    /// # Safety
+    /// The range lies within the array, and `to` has room for it.
+    #[inline]
+    pub unsafe fn read(self, env: Env, start: i32, count: i32, to: *mut u8) -> Result<()> {
+        let args = (start, count, to);
+        // SAFETY: the caller's promise covers both ends of the copy.
+        unsafe {
+            if self.bytes(count) >= MEMCPY_FROM {
+                return self.pinned(env, start, |data| ptr::copy(data, to, self.bytes(count)));
+            }
+            by_element!(env, self, args,
+                Boolean: GetBooleanArrayRegion, Byte: GetByteArrayRegion,
+                Char: GetCharArrayRegion, Short: GetShortArrayRegion,
+                Int: GetIntArrayRegion, Long: GetLongArrayRegion,
+                Float: GetFloatArrayRegion, Double: GetDoubleArrayRegion);
+        }
+        Ok(())
+    }
+
+    /// Copies `count` elements from `from` into the array, from index `start` on.
+    ///
+    /// # Safety
+    /// The range lies within the array, and `from` holds as many elements.
+    #[inline]
+    pub unsafe fn write(self, env: Env, start: i32, count: i32, from: *const u8) -> Result<()> {
+        let args = (start, count, from);
+        // SAFETY: the caller's promise covers both ends of the copy.
+        unsafe {
+            if self.bytes(count) >= MEMCPY_FROM {
+                return self.pinned(env, start, |data| ptr::copy(from, data, self.bytes(count)));
+            }
+            by_element!(env, self, args,
+                Boolean: SetBooleanArrayRegion, Byte: SetByteArrayRegion,
+                Char: SetCharArrayRegion, Short: SetShortArrayRegion,
+                Int: SetIntArrayRegion, Long: SetLongArrayRegion,
+                Float: SetFloatArrayRegion, Double: SetDoubleArrayRegion);
+        }
+        Ok(())
+    }
+
+    /// Gives `copy` the address of element `start` while the collector cannot move it.
+    ///
+    /// # Safety
+    /// `start` lies within the array, and `copy` neither blocks nor calls JNI.
+    #[inline(never)]
+    unsafe fn pinned(self, env: Env, start: i32, copy: impl FnOnce(*mut u8)) -> Result<()> {
+        // SAFETY: the object is a primitive array, and the critical section holds only `copy`.
+        unsafe {
+            let data = raw_jni!(env, GetPrimitiveArrayCritical, self.object.raw(), ptr::null_mut());
+            if data.is_null() {
+                return Err(Error::new(Kind::OutOfMemory, "the JVM cannot expose the array"));
+            }
+            copy(data.cast::<u8>().add(self.bytes(start)));
+            raw_jni!(env, ReleasePrimitiveArrayCritical, self.object.raw(), data, 0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! `java.nio` buffers, read through the fields that they have had since Java 1.4.
+
+use ferrule_descriptors::Element;
+use jni::{jni_sig, jni_str};
+
+use super::classes::{Class, FieldId};
+use super::{Array, Env, Lookup, Object};
+use crate::error::{Error, Kind, Result};
+
+/// A heap buffer's `address` field is at most an offset into an array of 2³¹ longs.
+const BEYOND_ANY_ARRAY: u64 = 1 << 35;
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Buffer(Object);
+
+/// Where a buffer's elements are.
+pub enum Contents {
+    Direct(*mut u8),
+    /// The buffer is the `capacity` elements of `array` from `offset` on.
+    Heap {
+        array: Array,
+        offset: i32,
+        capacity: i32,
+    },
+}
+
+struct Fields {
+    address: FieldId,
+    position: FieldId,
+    limit: FieldId,
+    capacity: FieldId,
+}
+
+/// The fields that each typed buffer class declares for itself.
+struct HeapFields {
+    array: FieldId,
+    offset: FieldId,
+    is_read_only: FieldId,
+}
+
+#[inline]
+fn fields(env: Env) -> Result<&'static Fields> {
+    static FIELDS: Lookup<Fields> = Lookup::new();
+    FIELDS.get(|| {
+        let class = Class::named(env, "java.nio.Buffer")?;
+        Ok(Fields {
+            address: class.field(env, "address", "J")?,
+            position: class.field(env, "position", "I")?,
+            limit: class.field(env, "limit", "I")?,
+            capacity: class.field(env, "capacity", "I")?,
+        })
+    })
+}
+
+#[inline]
+fn heap_fields(env: Env, element: Element) -> Result<&'static HeapFields> {
+    static FIELDS: [Lookup<HeapFields>; 8] = [const { Lookup::new() }; 8];
+    FIELDS[element as usize].get(|| {
+        let class = Class::named(env, &format!("java.nio.{}Buffer", element.title()))?;
+        Ok(HeapFields {
+            array: class.field(env, "hb", &format!("[{}", element.letter()))?,
+            offset: class.field(env, "offset", "I")?,
+            is_read_only: class.field(env, "isReadOnly", "Z")?,
+        })
+    })
+}
+
+impl Buffer {
+    /// # Safety
+    /// `object` is a `java.nio.Buffer`.
+    #[inline]
+    pub unsafe fn new(object: Object) -> Self {
+        Self(object)
+    }
+
+    /// A direct `ByteBuffer` over `limit` bytes at `address`.
+    pub fn direct(
+        env: Env,
+        address: *mut u8,
+        position: i32,
+        limit: i32,
+        capacity: i32,
+    ) -> Result<Self> {
+        let fields = fields(env)?;
+        // SAFETY: making the buffer touches no memory, and both ids are `int` fields of `Buffer`.
+        unsafe {
+            let buffer = raw_jni!(env, NewDirectByteBuffer, address.cast(), capacity.into());
+            let buffer = Object::or_pending(buffer)?;
+            raw_jni!(env, SetIntField, buffer.raw(), fields.limit.0, limit);
+            raw_jni!(env, SetIntField, buffer.raw(), fields.position.0, position);
+            Ok(Self(buffer))
+        }
+    }
+
+    /// A direct buffer of `element`'s type over the one element at `address`, in native order.
+    pub fn over_element(env: Env, address: *mut u8, element: Element) -> Result<Object> {
+        let size = element.size() as i32;
+        let bytes = Self::direct(env, address, 0, size, size)?.0;
+        if element == Element::Byte {
+            return Ok(bytes);
+        }
+        let title = element.title();
+        let byte_buffer = {
+            static CLASS: Lookup<Class> = Lookup::new();
+            *CLASS.get(|| Class::named(env, "java.nio.ByteBuffer"))?
+        };
+        let as_typed = byte_buffer.method(
+            env,
+            &format!("as{title}Buffer"),
+            &format!("()Ljava/nio/{title}Buffer;"),
+        )?;
+        env.checked(|env| {
+            let class = jni_str!("java/nio/ByteOrder");
+            let order = env.call_static_method(
+                class,
+                jni_str!("nativeOrder"),
+                jni_sig!("()Ljava/nio/ByteOrder;"),
+                &[],
+            )?;
+            let signature = jni_sig!("(Ljava/nio/ByteOrder;)Ljava/nio/ByteBuffer;");
+            env.call_method(bytes.checked(env), jni_str!("order"), signature, &[order.borrow()])?;
+            Ok(())
+        })?;
+        // SAFETY: the method belongs to `ByteBuffer`, takes no arguments and never returns null.
+        unsafe {
+            Object::or_pending(raw_jni!(
+                env,
+                CallObjectMethodA,
+                bytes.raw(),
+                as_typed.0,
+                [].as_ptr()
+            ))
+        }
+    }
+
+    #[inline]
+    pub fn position(self, env: Env) -> Result<i32> {
+        // SAFETY: the id is an `int` field of `Buffer`.
+        Ok(unsafe { raw_jni!(env, GetIntField, self.0.raw(), fields(env)?.position.0) })
+    }
+
+    /// The start of a direct buffer; null for any other.
+    #[inline]
+    pub fn direct_address(self, env: Env) -> Result<*mut u8> {
+        match self.evidently_direct(env)? {
+            Some(address) => Ok(address),
+            // SAFETY: the reference is live.
+            None => Ok(unsafe { raw_jni!(env, GetDirectBufferAddress, self.0.raw()) }.cast()),
+        }
+    }
+
+    /// Recognises nearly every direct buffer without entering the JVM.
+    #[inline]
+    fn evidently_direct(self, env: Env) -> Result<Option<*mut u8>> {
+        // SAFETY: the id is a `long` field of `Buffer`.
+        let address = unsafe { raw_jni!(env, GetLongField, self.0.raw(), fields(env)?.address.0) };
+        Ok((address as u64 >= BEYOND_ANY_ARRAY).then_some(address as *mut u8))
+    }
+
+    /// Fails as `array()` does for a heap buffer that does not expose its array.
+    ///
+    /// # Safety
+    /// This is the typed buffer of `element`.
+    #[inline]
+    pub unsafe fn contents(self, env: Env, element: Element) -> Result<Contents> {
+        if let Some(address) = self.evidently_direct(env)? {
+            return Ok(Contents::Direct(address));
+        }
+        let (buffer, heap) = (self.0.raw(), heap_fields(env, element)?);
+        // SAFETY: each id is a field of the buffer's class and is read as its declared type.
+        unsafe {
+            match Object::from_raw(raw_jni!(env, GetObjectField, buffer, heap.array.0)) {
+                Some(array) if !raw_jni!(env, GetBooleanField, buffer, heap.is_read_only.0) => {
+                    Ok(Contents::Heap {
+                        array: Array::new(array, element),
+                        offset: raw_jni!(env, GetIntField, buffer, heap.offset.0),
+                        capacity: raw_jni!(env, GetIntField, buffer, fields(env)?.capacity.0),
+                    })
+                }
+                _ => self.without_array(env),
+            }
+        }
+    }
+
+    #[cold]
+    fn without_array(self, env: Env) -> Result<Contents> {
+        let address = self.direct_address(env)?;
+        if !address.is_null() {
+            return Ok(Contents::Direct(address));
+        }
+        env.checked(|env| {
+            let buffer = self.0.checked(env);
+            let is_read_only =
+                env.call_method(buffer, jni_str!("isReadOnly"), jni_sig!("()Z"), &[])?;
+            if is_read_only.z()? {
+                // This exception has no constructor that takes a message.
+                env.throw_new_void(jni_str!("java/nio/ReadOnlyBufferException"))?;
+                return Err(Error::pending());
+            }
+            Err(Error::new(Kind::Unsupported, "a buffer is neither direct nor backed by an array"))
+        })
+    }
+}

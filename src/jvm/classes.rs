@@ -1,0 +1,120 @@
+//! Java classes and their members, found without initialising anything early.
+//!
+//! JNI's `FindClass` initialises the class, and on a driver's thread it searches the wrong class
+//! loader. So classes come from `Class.forName` on the loader that was seen at load time.
+
+use std::sync::OnceLock;
+
+use ferrule_descriptors::ClassId;
+use jni::objects::{Global, JClass, JObject};
+use jni::strings::JNIString;
+use jni::sys::{jclass, jfieldID, jmethodID};
+use jni::{JValue, jni_sig, jni_str};
+
+use super::{Env, Lookup, Object};
+use crate::error::{Error, Result};
+use crate::tables::{self, CLASS_COUNT};
+
+static LOADER: OnceLock<Global<JObject<'static>>> = OnceLock::new();
+static CLASSES: [Lookup<Class>; CLASS_COUNT] = [const { Lookup::new() }; CLASS_COUNT];
+
+/// A global reference to a class, which is never released.
+#[derive(Clone, Copy)]
+pub struct Class(jclass);
+
+#[derive(Clone, Copy)]
+pub struct FieldId(pub jfieldID);
+
+#[derive(Clone, Copy)]
+pub struct MethodId(pub jmethodID);
+
+macro_rules! shared_by_threads {
+    ($($type:ty),*) => {$(
+        // SAFETY: JNI lets any thread use a global reference, and the ids of a class it holds.
+        unsafe impl Send for $type {}
+        // SAFETY: as above, and the value is never changed.
+        unsafe impl Sync for $type {}
+    )*};
+}
+shared_by_threads!(Class, FieldId, MethodId);
+
+/// Remembers the class loader of the first of `candidates` that the library being loaded can see,
+/// and returns that candidate's index. Only `JNI_OnLoad` may call it.
+pub fn adopt_loader(env: Env, candidates: &[&str]) -> Result<Option<usize>> {
+    for (index, name) in candidates.iter().enumerate() {
+        // Finding an array class loads its element class and does not initialise it.
+        let array = JNIString::from(format!("[L{};", name.replace('.', "/")));
+        // SAFETY: the name is modified UTF-8 with a NUL; the result is null or a local reference.
+        let Some(array) = (unsafe { Object::from_raw(raw_jni!(env, FindClass, array.as_ptr())) })
+        else {
+            env.take_exception();
+            continue;
+        };
+        let loader = env.checked(|env| {
+            let signature = jni_sig!("()Ljava/lang/ClassLoader;");
+            let loader =
+                env.call_method(array.checked(env), jni_str!("getClassLoader"), signature, &[])?;
+            Ok(env.new_global_ref(loader.l()?)?)
+        })?;
+        LOADER.get_or_init(|| loader);
+        return Ok(Some(index));
+    }
+    Ok(None)
+}
+
+/// The class of a row of the class table.
+#[inline]
+pub fn get(env: Env, id: ClassId) -> Result<Class> {
+    CLASSES[usize::from(id.0)].get(|| Class::named(env, tables::class(id).name)).copied()
+}
+
+/// Loads a class by its dotted name, for the checked interface.
+pub fn load<'local>(env: &mut jni::Env<'local>, name: &str) -> Result<JClass<'local>> {
+    let loader = LOADER.get().expect("JNI_OnLoad has run");
+    let name = env.new_string(name)?;
+    let class = env.call_static_method(
+        jni_str!("java/lang/Class"),
+        jni_str!("forName"),
+        jni_sig!("(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;"),
+        &[JValue::Object(&name), JValue::Bool(false), JValue::Object(loader)],
+    )?;
+    // SAFETY: `Class.forName` returned this local reference, so it is a class.
+    Ok(unsafe { JClass::from_raw(env, class.l()?.into_raw()) })
+}
+
+impl Class {
+    /// Loads a class by its dotted name. Each call takes a global reference, so keep the result.
+    pub fn named(env: Env, name: &str) -> Result<Self> {
+        env.checked(|env| {
+            let class = load(env, name)?;
+            Ok(Self(env.new_global_ref(class)?.into_raw()))
+        })
+    }
+
+    #[inline]
+    pub fn raw(self) -> jclass {
+        self.0
+    }
+
+    /// Initialises the class and finds an instance field.
+    pub fn field(self, env: Env, name: &str, descriptor: &str) -> Result<FieldId> {
+        let (name, descriptor) = (JNIString::from(name), JNIString::from(descriptor));
+        // SAFETY: the class is live, and both strings are modified UTF-8 with a NUL.
+        let id = unsafe { raw_jni!(env, GetFieldID, self.0, name.as_ptr(), descriptor.as_ptr()) };
+        if id.is_null() { Err(Error::pending()) } else { Ok(FieldId(id)) }
+    }
+
+    /// Initialises the class and finds an instance method.
+    pub fn method(self, env: Env, name: &str, descriptor: &str) -> Result<MethodId> {
+        let (name, descriptor) = (JNIString::from(name), JNIString::from(descriptor));
+        // SAFETY: the class is live, and both strings are modified UTF-8 with a NUL.
+        let id = unsafe { raw_jni!(env, GetMethodID, self.0, name.as_ptr(), descriptor.as_ptr()) };
+        if id.is_null() { Err(Error::pending()) } else { Ok(MethodId(id)) }
+    }
+
+    #[inline]
+    pub fn has_instance(self, env: Env, object: Object) -> bool {
+        // SAFETY: both references are live.
+        unsafe { raw_jni!(env, IsInstanceOf, object.raw(), self.0) }
+    }
+}

@@ -1,0 +1,168 @@
+//! The JVM as the runtime sees it. Hot paths call JNI's function table directly; loading and
+//! error paths go through the `jni` crate, by way of [`Env::checked`].
+
+/// Calls a JNI function. The caller's `unsafe` block answers for its arguments.
+macro_rules! raw_jni {
+    ($env:expr, $function:ident $(, $arg:expr)* $(,)?) => {
+        ((**$env.raw()).v1_6.$function)($env.raw() $(, $arg)*)
+    };
+}
+
+mod array;
+mod buffer;
+pub mod classes;
+mod doorway;
+pub mod string;
+pub mod threads;
+
+use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
+
+pub use array::Array;
+pub use buffer::{Buffer, Contents};
+pub use doorway::doorway;
+use jni::AttachGuard;
+use jni::objects::JObject;
+use jni::sys::{_jobject, JNIEnv, jobject};
+
+use crate::error::{Error, Result};
+
+/// The JNI environment of the current thread.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Env(*mut JNIEnv);
+
+/// A JNI reference that is not null. A local one is good until its native returns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Object(NonNull<_jobject>);
+
+impl Env {
+    #[inline]
+    pub fn raw(self) -> *mut JNIEnv {
+        self.0
+    }
+
+    /// Runs `work` on the `jni` crate's checked interface, and then frees its local references.
+    pub fn checked<T>(self, work: impl FnOnce(&mut jni::Env) -> Result<T>) -> Result<T> {
+        // SAFETY: an `Env` cannot leave its thread, which stays attached while a native or a
+        // callback runs on it, and the guard ends before this function does.
+        let mut guard = unsafe { AttachGuard::from_unowned(self.0) };
+        guard.borrow_env_mut().with_local_frame(16, work)
+    }
+
+    /// Fails if the last call into Java threw.
+    #[inline]
+    pub fn check(self) -> Result<()> {
+        // SAFETY: ExceptionCheck takes no arguments and is legal with an exception pending.
+        if unsafe { raw_jni!(self, ExceptionCheck) } { Err(Error::pending()) } else { Ok(()) }
+    }
+
+    /// Clears the pending exception and returns it.
+    pub fn take_exception(self) -> Option<Thrown> {
+        // SAFETY: both functions are legal with an exception pending, and the first returns a
+        // local reference or null.
+        unsafe {
+            let thrown = Object::from_raw(raw_jni!(self, ExceptionOccurred))?;
+            raw_jni!(self, ExceptionClear);
+            Some(Thrown(thrown))
+        }
+    }
+
+    #[inline]
+    pub fn is_same(self, a: Object, b: Object) -> bool {
+        // SAFETY: both are live references.
+        unsafe { raw_jni!(self, IsSameObject, a.raw(), b.raw()) }
+    }
+
+    /// Frees a local reference early.
+    ///
+    /// # Safety
+    /// `object` is a local reference, and no copy of it is used again.
+    #[inline]
+    pub unsafe fn delete_local(self, object: Object) {
+        // SAFETY: the caller's promise; DeleteLocalRef is legal with an exception pending.
+        unsafe { raw_jni!(self, DeleteLocalRef, object.raw()) }
+    }
+}
+
+impl Object {
+    /// # Safety
+    /// `raw` is null, or a JNI reference that stays live while the result is in use.
+    #[inline]
+    pub unsafe fn from_raw(raw: jobject) -> Option<Self> {
+        NonNull::new(raw).map(Self)
+    }
+
+    /// Takes the result of a JNI function that returns null only when it has thrown.
+    ///
+    /// # Safety
+    /// As for [`Object::from_raw`].
+    #[inline]
+    pub unsafe fn or_pending(raw: jobject) -> Result<Self> {
+        NonNull::new(raw).map(Self).ok_or_else(Error::pending)
+    }
+
+    #[inline]
+    pub fn raw(self) -> jobject {
+        self.0.as_ptr()
+    }
+
+    #[inline]
+    pub fn raw_or_null(object: Option<Self>) -> jobject {
+        object.map_or(ptr::null_mut(), Self::raw)
+    }
+
+    /// The same reference, for the checked interface.
+    pub fn checked<'local>(self, env: &jni::Env<'local>) -> JObject<'local> {
+        // SAFETY: the reference is live, and a `JObject` does not delete it.
+        unsafe { JObject::from_raw(env, self.raw()) }
+    }
+}
+
+/// A local reference to an exception that was taken off its thread.
+pub struct Thrown(Object);
+
+impl Thrown {
+    /// Makes it the pending exception again.
+    pub fn rethrow(self, env: Env) -> Error {
+        // SAFETY: the reference is a local one to a `Throwable`, and `self` is consumed.
+        unsafe {
+            raw_jni!(env, Throw, self.0.raw());
+            env.delete_local(self.0);
+        }
+        Error::pending()
+    }
+
+    pub fn discard(self, env: Env) {
+        // SAFETY: the reference is a local one, and `self` is consumed.
+        unsafe { env.delete_local(self.0) }
+    }
+}
+
+/// A value that is looked up in the JVM on first use.
+///
+/// A lookup can initialise a class, which can call natives that need the same value, on this
+/// thread or another. So no lock is held during it: threads race, and the first result stays.
+pub struct Lookup<T>(OnceLock<T>);
+
+impl<T> Lookup<T> {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline]
+    pub fn get(&self, look_up: impl FnOnce() -> Result<T>) -> Result<&T> {
+        match self.0.get() {
+            Some(value) => Ok(value),
+            None => self.fill(look_up),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fill(&self, look_up: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let value = look_up()?;
+        Ok(self.0.get_or_init(|| value))
+    }
+}

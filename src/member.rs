@@ -1,0 +1,247 @@
+//! Getters and setters of struct members.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::ptr;
+use std::sync::{Mutex, PoisonError};
+
+use ferrule_descriptors::Member;
+
+use crate::callback;
+use crate::error::{Error, Kind, Result};
+use crate::jvm::{Env, doorway};
+use crate::pointer::{Pointer, Role};
+use crate::tables::{MEMBERS, Method};
+use crate::word::Word;
+
+/// How a kind of member is read and written. `at` may be unaligned, as some structs are packed.
+pub trait Stored {
+    /// # Safety
+    /// `at` is the address of such a member.
+    unsafe fn read(env: Env, member: &Member, at: *mut u8) -> Result<u64>;
+
+    /// # Safety
+    /// `at` is the address of such a member, and `value` is of the setter's Java type.
+    unsafe fn write(env: Env, member: &Member, at: *mut u8, value: u64, role: Role) -> Result<()>;
+}
+
+/// # Safety
+/// Row `id` describes a member of kind `S` in the struct that `this` points to.
+#[inline(never)]
+pub unsafe fn get<S: Stored, const N: usize>(
+    env: Env,
+    this: Pointer,
+    indices: [i32; N],
+    id: u32,
+) -> u64 {
+    let member = &MEMBERS[id as usize];
+    // SAFETY: the caller's promise, and `locate` finds the member.
+    doorway(
+        env,
+        || Method(member.class, member.name),
+        || unsafe { S::read(env, member, locate(env, this, member, indices)?) },
+    )
+}
+
+/// # Safety
+/// As for [`get`], and `value` is of the setter's Java type.
+#[inline(never)]
+pub unsafe fn set<S: Stored, const N: usize>(
+    env: Env,
+    this: Pointer,
+    indices: [i32; N],
+    value: u64,
+    id: u32,
+) -> Pointer {
+    let member = &MEMBERS[id as usize];
+    // SAFETY: the caller's promise, and `locate` finds the member.
+    doorway(
+        env,
+        || Method(member.class, member.name),
+        || unsafe {
+            S::write(
+                env,
+                member,
+                locate(env, this, member, indices)?,
+                value,
+                Role::Argument(N as u8),
+            )
+        },
+    );
+    this
+}
+
+/// # Safety
+/// `this` is null, closed, out of its bounds, or points to the struct that has `member`.
+#[inline(always)]
+unsafe fn locate<const N: usize>(
+    env: Env,
+    this: Pointer,
+    member: &Member,
+    indices: [i32; N],
+) -> Result<*mut u8> {
+    let start = Pointer::value(env, Some(this), member.struct_size, Role::This)?;
+    let mut at = start.wrapping_add(member.offset as usize);
+    if N > 0 && member.follows {
+        // SAFETY: the struct holds a pointer at this offset.
+        at = unsafe { at.cast::<*mut u8>().read_unaligned() };
+        if at.is_null() {
+            return Err(Error::new(Kind::NullPointer, "the member is NULL, so it has no elements"));
+        }
+    }
+    for ((index, length), stride) in indices.into_iter().zip(member.lengths).zip(member.strides) {
+        if index < 0 || index as u32 >= length {
+            return Err(out_of_bounds(index, length));
+        }
+        at = at.wrapping_add(index as usize * stride as usize);
+    }
+    Ok(at)
+}
+
+#[cold]
+fn out_of_bounds(index: i32, length: u32) -> Error {
+    let message = match length {
+        Member::UNBOUNDED => format!("index {index} is negative"),
+        _ => format!("index {index} is out of bounds for length {length}"),
+    };
+    Error::new(Kind::IndexOutOfBounds, message)
+}
+
+/// A number of the C type `T`.
+pub struct Scalar<T>(PhantomData<T>);
+
+impl<T: Word> Stored for Scalar<T> {
+    #[inline]
+    unsafe fn read(_: Env, _: &Member, at: *mut u8) -> Result<u64> {
+        // SAFETY: the member is a `T`.
+        Ok(unsafe { at.cast::<T>().read_unaligned() }.word())
+    }
+
+    #[inline]
+    unsafe fn write(_: Env, _: &Member, at: *mut u8, value: u64, _: Role) -> Result<()> {
+        // SAFETY: the member is a `T`.
+        unsafe { at.cast::<T>().write_unaligned(T::from_word(value)) };
+        Ok(())
+    }
+}
+
+/// An unsigned bit-field within one byte.
+pub struct Bits;
+
+impl Bits {
+    fn mask(member: &Member) -> u8 {
+        (u8::MAX >> (8 - member.bit_width)) << member.bit_shift
+    }
+}
+
+impl Stored for Bits {
+    unsafe fn read(_: Env, member: &Member, at: *mut u8) -> Result<u64> {
+        // SAFETY: the field is in this byte.
+        Ok(((unsafe { *at } & Self::mask(member)) >> member.bit_shift).into())
+    }
+
+    unsafe fn write(_: Env, member: &Member, at: *mut u8, value: u64, _: Role) -> Result<()> {
+        let mask = Self::mask(member);
+        // SAFETY: the field is in this byte.
+        unsafe { *at = *at & !mask | (value as u8) << member.bit_shift & mask };
+        Ok(())
+    }
+}
+
+/// A pointer or a handle.
+pub struct Address;
+
+impl Stored for Address {
+    #[inline]
+    unsafe fn read(env: Env, member: &Member, at: *mut u8) -> Result<u64> {
+        // SAFETY: the member is a pointer.
+        unsafe { Inline::read(env, member, at.cast::<*mut u8>().read_unaligned()) }
+    }
+
+    #[inline]
+    unsafe fn write(env: Env, member: &Member, at: *mut u8, value: u64, role: Role) -> Result<()> {
+        // SAFETY: the value is a `Pointer`, and the member is a pointer.
+        unsafe {
+            let address =
+                Pointer::effective(env, Pointer::from_word(value), member.value_size, role)?;
+            Scalar::<u64>::write(env, member, at, address, role)
+        }
+    }
+}
+
+/// A nested struct or array.
+pub struct Inline;
+
+impl Stored for Inline {
+    #[inline]
+    unsafe fn read(env: Env, member: &Member, at: *mut u8) -> Result<u64> {
+        Pointer::view(env, member.value_class, at as u64).map(Pointer::word)
+    }
+
+    #[inline]
+    unsafe fn write(env: Env, member: &Member, at: *mut u8, value: u64, role: Role) -> Result<()> {
+        // SAFETY: the value is a `Pointer` to a struct of the member's size; the two may overlap.
+        unsafe {
+            let from = Pointer::value(env, Pointer::from_word(value), member.value_size, role)?;
+            ptr::copy(from, at, member.value_size as usize);
+        }
+        Ok(())
+    }
+}
+
+/// A function pointer.
+pub struct Code;
+
+impl Stored for Code {
+    unsafe fn read(env: Env, member: &Member, at: *mut u8) -> Result<u64> {
+        // SAFETY: the member is a pointer.
+        let code = unsafe { Scalar::<u64>::read(env, member, at) }?;
+        callback::wrap(env, member.value_class, code).map(Pointer::word)
+    }
+
+    unsafe fn write(env: Env, member: &Member, at: *mut u8, value: u64, role: Role) -> Result<()> {
+        // SAFETY: the value is a `FunctionPointer`, and the member is a pointer.
+        unsafe {
+            let code = callback::code_of(env, Pointer::from_word(value))?;
+            callback::keep(env, code);
+            Scalar::<u64>::write(env, member, at, code, role)
+        }
+    }
+}
+
+/// A table of handles, which Java sees as its first entry.
+pub struct Indirect;
+
+impl Indirect {
+    /// A one-entry table that holds `handle`. C may read it at any later time and a struct may be
+    /// copied anywhere, so it is never freed; there is one for each distinct handle.
+    fn table_of(handle: u64) -> *const u64 {
+        static TABLES: Mutex<BTreeMap<u64, Box<u64>>> = Mutex::new(BTreeMap::new());
+        let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
+        &raw const **tables.entry(handle).or_insert_with(|| Box::new(handle))
+    }
+}
+
+impl Stored for Indirect {
+    unsafe fn read(env: Env, member: &Member, at: *mut u8) -> Result<u64> {
+        // SAFETY: the member is NULL or points to a table of pointers.
+        unsafe {
+            let table = at.cast::<*mut u8>().read_unaligned();
+            if table.is_null() {
+                return Err(Error::new(Kind::NullPointer, "Return pointer address is NULL."));
+            }
+            Address::read(env, member, table)
+        }
+    }
+
+    unsafe fn write(env: Env, member: &Member, at: *mut u8, value: u64, role: Role) -> Result<()> {
+        // SAFETY: the value is a `Pointer`, and the member is a pointer.
+        unsafe {
+            let table = match Pointer::from_word(value) {
+                None => ptr::null(),
+                handle => Self::table_of(Pointer::effective(env, handle, member.value_size, role)?),
+            };
+            Scalar::<u64>::write(env, member, at, table as u64, role)
+        }
+    }
+}

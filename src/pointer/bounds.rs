@@ -1,0 +1,121 @@
+//! Range checks on the memory that natives themselves read and write.
+//!
+//! `capacity` is not the truth: a cast keeps another type's, and a pointer that C has re-pointed
+//! keeps a stale one. So an access within capacity is allowed at once, and one outside it is
+//! refused only if it leaves an allocation that Ferrule made and that the pointer points into.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use super::{Fields, Role};
+use crate::error::{Error, Kind, Result};
+
+const SLOTS: usize = 1024;
+const SIZE_BITS: u32 = 20;
+const MAX_SIZE: u64 = (1 << SIZE_BITS) - 1;
+
+/// How many live allocations of no bytes hash to each slot. Their capacity is 0 like a view's,
+/// and this tells the two apart without asking the JVM.
+static EMPTY: [AtomicU32; SLOTS] = [const { AtomicU32::new(0) }; SLOTS];
+
+/// Allocations that were looked up lately, each as its address above its size. An entry only ever
+/// allows an access, so a race for a slot cannot refuse a correct program.
+static RECENT: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; SLOTS];
+
+#[inline]
+fn slot(address: u64) -> usize {
+    (address >> 4) as usize % SLOTS
+}
+
+#[inline]
+fn tag(address: u64) -> u64 {
+    address << (SIZE_BITS - 4)
+}
+
+#[inline]
+fn may_be_empty(address: u64) -> bool {
+    EMPTY[slot(address)].load(Relaxed) != 0
+}
+
+pub fn add_empty(address: u64) {
+    EMPTY[slot(address)].fetch_add(1, Relaxed);
+}
+
+pub fn remove_empty(address: u64) {
+    EMPTY[slot(address)].fetch_sub(1, Relaxed);
+}
+
+/// The bytes known to be at `address` without asking the JVM.
+#[inline]
+fn recent_size(address: u64) -> u64 {
+    let size = RECENT[slot(address)].load(Relaxed) ^ tag(address);
+    if size <= MAX_SIZE && address.is_multiple_of(16) { size } else { 0 }
+}
+
+/// Forgets an allocation that is being freed.
+#[inline]
+pub fn forget(address: u64) {
+    if recent_size(address) != 0 {
+        RECENT[slot(address)].store(0, Relaxed);
+    }
+}
+
+impl Fields {
+    /// The address of `count` elements of `stride` bytes, starting `index` past the position.
+    #[inline(always)]
+    pub fn reach(self, index: i64, count: u64, stride: u64, role: Role) -> Result<*mut u8> {
+        let address = self.address();
+        let first = self.position().wrapping_add(index);
+        if address == 0 {
+            return Err(role.null());
+        }
+        let is_evident = if first == 0 && count == 1 {
+            !may_be_empty(address)
+        } else {
+            match self.capacity() as u64 {
+                0 => !may_be_empty(address),
+                capacity => (first as u64).saturating_add(count) <= capacity,
+            }
+        };
+        if !is_evident {
+            self.check_past_capacity(address, first, count, stride, role)?;
+        }
+        Ok(address.wrapping_add_signed(first.wrapping_mul(stride as i64)) as *mut u8)
+    }
+
+    #[inline(never)]
+    fn check_past_capacity(
+        self,
+        address: u64,
+        first: i64,
+        count: u64,
+        stride: u64,
+        role: Role,
+    ) -> Result<()> {
+        let from = i128::from(first) * i128::from(stride);
+        let to = from + i128::from(count) * i128::from(stride);
+        if count == 0 || (from >= 0 && to <= recent_size(address).into()) {
+            return Ok(());
+        }
+        let Some(extent) = self.extent()? else { return Ok(()) };
+        let size = extent.end - extent.start;
+        RECENT[slot(extent.start)].store(tag(extent.start) | size.min(MAX_SIZE), Relaxed);
+
+        let skipped = i128::from(address - extent.start);
+        let (from, to) = (from + skipped, to + skipped);
+        if from >= 0 && to <= size.into() {
+            return Ok(());
+        }
+        let message = format!(
+            "index {first} of {role} needs bytes {from} to {to} of an allocation of {size} bytes"
+        );
+        Err(Error::new(Kind::IndexOutOfBounds, message))
+    }
+
+    /// The allocation that the pointer points into, where that is known.
+    pub fn extent(self) -> Result<Option<Range<u64>>> {
+        let address = self.address();
+        let extent = self.owner()?.and_then(|owner| owner.extent());
+        Ok(extent.filter(|extent| extent.contains(&address) || extent.start == address))
+    }
+}
