@@ -95,6 +95,13 @@ int cuLaunchHostFunc(void *stream, void (*function)(void *), void *data) {
     return 0;
 }
 
+// Ferrule asks, to learn whether a stream callback runs once.
+int cuStreamIsCapturing(void *stream, int *status) {
+    (void)stream;
+    *status = 0;
+    return 0;
+}
+
 int cuStreamSynchronize(void) {
     on_driver_thread(drain);
     return 0;
