@@ -1,6 +1,7 @@
 package dev.ferrule.gpu;
 
 import static dev.ferrule.examples.Scope.check;
+import static org.bytedeco.cuda.global.cudart.CU_STREAM_PER_THREAD;
 import static org.bytedeco.cuda.global.cudart.cudaDeviceSynchronize;
 import static org.bytedeco.cuda.global.nvcomp.ComputeAndVerify;
 import static org.bytedeco.cuda.global.nvcomp.LZ4;
@@ -23,6 +24,7 @@ import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.bytedeco.cuda.cudart.CUstream_st;
 import org.bytedeco.cuda.nvcomp.CompressionConfig;
 import org.bytedeco.cuda.nvcomp.DecompressionConfig;
 import org.bytedeco.cuda.nvcomp.LZ4Manager;
@@ -74,7 +76,9 @@ class CompressionTest extends OnGpu {
     @Test
     void createManagerFindsTheFormatInTheBuffer() {
         byte[] text = text(20_000);
-        LZ4Manager writer = new LZ4Manager(CHUNK_BYTES, null, null, newStream(), ComputeAndVerify, NVCOMP_NATIVE);
+        // A manager uses its stream as it is destroyed, which is after the scope has destroyed its own streams.
+        CUstream_st stream = CU_STREAM_PER_THREAD();
+        LZ4Manager writer = new LZ4Manager(CHUNK_BYTES, null, null, stream, ComputeAndVerify, NVCOMP_NATIVE);
         BytePointer compressed = compress(writer, text);
 
         assertEquals(LZ4, get_compression_format(compressed));
