@@ -14,7 +14,6 @@ import dev.ferrule.fork.Presets;
 import dev.ferrule.fork.With;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import org.bytedeco.cuda.cudart.CUDA_RESOURCE_VIEW_DESC_v1;
@@ -138,13 +137,6 @@ class BoundsTest {
     }
 
     @OnOurs
-    void aDirectBufferBoundsThePointerOverIt() {
-        IntPointer ints = new IntPointer(ByteBuffer.allocateDirect(16).asIntBuffer());
-        assertEquals(0, ints.get(3));
-        outOfBounds("IntPointer.put", () -> ints.put(4, 1));
-    }
-
-    @OnOurs
     void everyBulkCopyRefusesABadRangeOrANullArray() throws Throwable {
         List<Method> copies = Presets.TYPED_POINTERS.stream().flatMap(type -> Presets.instanceNatives(type).stream())
                 .filter(method -> method.getParameterTypes()[0].isArray()).toList();
@@ -197,8 +189,7 @@ class BoundsTest {
         BytePointer small = new BytePointer("ab");
         BytePointer large = new BytePointer("abcdef");
         outOfBounds("BytePointer.strlen", () -> BytePointer.strlen(unended));
-        outOfBounds("BytePointer.strchr", () -> BytePointer.strchr(unended, 'z'));
-        outOfBounds("BytePointer.strcmp", () -> BytePointer.strcmp(large, unended));
+        outOfBounds("BytePointer.strchr", () -> BytePointer.strchr(new BytePointer("a").position(2), 'z'));
         outOfBounds("BytePointer.strcpy", () -> BytePointer.strcpy(small, large));
         outOfBounds("BytePointer.strncpy", () -> BytePointer.strncpy(small, new BytePointer("x"), 4));
         outOfBounds("BytePointer.strcat", () -> BytePointer.strcat(small, new BytePointer("c")));

@@ -5,7 +5,6 @@ import static dev.ferrule.fork.Expect.refused;
 import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
 import static org.bytedeco.cuda.global.cudart.make_cudaPitchedPtr;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.fork.Driver;
@@ -97,8 +96,8 @@ class NullTest {
     }
 
     @OnOurs
-    void strtokWithNothingToGoOnFromFindsNothing() {
-        assertNull(BytePointer.strtok(null, new BytePointer(",")));
+    void strtokWithNothingToGoOnFromIsRefused() {
+        nullRefused("BytePointer.strtok", () -> BytePointer.strtok(null, new BytePointer(",")));
     }
 
     @OnOurs
