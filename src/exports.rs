@@ -56,18 +56,23 @@ unsafe fn by_value<T: Copy, const SIZE: usize>(words: *const u64, slot: usize) -
 /// The struct that argument `slot` points to.
 ///
 /// # Safety
-/// The slot holds the address of a valid `T`, which nothing else uses during `'a`.
+/// The slot holds null or the address of a valid `T`, which nothing else uses during `'a`.
 #[inline(always)]
 unsafe fn by_reference<'a, T>(words: *const u64, slot: usize) -> Result<&'a mut T> {
-    // SAFETY: the caller's promise, and the address is aligned when it is used.
+    // SAFETY: the caller's promise, and the address is aligned and not null when it is used.
     unsafe {
         let address = arg::<*mut c_void>(words, slot).cast::<T>();
-        if address.is_aligned() { Ok(&mut *address) } else { Err(misaligned(address.cast())) }
+        let is_usable = address.is_aligned() && !address.is_null();
+        if is_usable { Ok(&mut *address) } else { Err(unusable(slot, address.cast())) }
     }
 }
 
 #[cold]
-fn misaligned(address: *const c_void) -> Error {
+fn unusable(slot: usize, address: *const c_void) -> Error {
+    if address.is_null() {
+        // Only an array or a buffer gets this far, and only in a static native.
+        return Error::new(Kind::NullPointer, format!("argument {slot} is null"));
+    }
     Error::new(
         Kind::IllegalArgument,
         format!("the address {address:p} is not aligned for its type"),

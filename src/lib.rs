@@ -5,8 +5,10 @@ mod jvm;
 
 mod call;
 mod callback;
+mod chrono;
 mod error;
 mod exports;
+mod inline;
 mod javacpp;
 mod libraries;
 mod load;

@@ -110,7 +110,9 @@ fn argument(
     row.is_indirect = matches!(passing, Passing::Indirect { .. });
     let is_written = matches!(
         passing,
-        Passing::Address { constant: false } | Passing::Indirect { constant: false }
+        Passing::Address { constant: false }
+            | Passing::Indirect { constant: false }
+            | Passing::Reference
     );
     match (java, arg.c) {
         (JavaType::Primitive(_), CType::Scalar(scalar)) => {

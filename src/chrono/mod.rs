@@ -1,0 +1,13 @@
+//! The `std::chrono` classes of JavaCPP's runtime: durations, time points and clocks.
+//!
+//! `generator/overrides/chrono.toml` binds the natives to these functions.
+
+mod clock;
+mod duration;
+mod units;
+
+pub use clock::*;
+pub use duration::*;
+pub use units::*;
+
+pub use crate::inline::value::{assign, c_double, c_float, c_int, c_long, copy_this};

@@ -1,0 +1,74 @@
+package dev.ferrule.inline;
+
+import static org.bytedeco.cuda.global.cublas.cublasMigrateComputeType;
+import static org.bytedeco.cuda.global.cudart.CUDA_R_32F;
+import static org.bytedeco.cuda.global.cudart.__internal_float2half;
+import static org.bytedeco.cuda.global.cufile.cufileop_status_error;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.StandIn;
+import java.nio.IntBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.bytedeco.cuda.cublas.cublasContext;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.IntPointer;
+import org.junit.jupiter.api.Test;
+
+/** The inline functions that return text, call a library or have outputs. */
+class HelpersTest {
+    @Test
+    void cufileStatusTextsAreUpstreams() {
+        String out = Jvm.assertSameOutput(Jvm::wheels, () -> IntStream.rangeClosed(-5100, 5100).forEach(status -> {
+            BytePointer text = cufileop_status_error(status);
+            System.out.println(status + " " + text.getString() + " " + text.capacity() + " " + text.referenceCount());
+        }));
+        assertTrue(out.contains("\n5030 internal error "));
+    }
+
+    @Test
+    void computeTypesMigrateAsUpstreamsDo() {
+        String out = Jvm.assertSameOutput(HelpersTest::withMathModes, () -> {
+            printMigrations("no handle", null);
+            for (int mode = 0; mode < 36; mode++) {
+                try (IntPointer state = new IntPointer(1L).put(mode)) {
+                    printMigrations("mode " + mode, new cublasContext(state));
+                }
+            }
+        });
+        assertTrue(out.contains("mode 18, type 0: [0, 69, 0, 69, 0, 69]"), "pedantic math was never seen");
+    }
+
+    @Test
+    void nullOutputsAreRefused() {
+        withMathModes(Jvm.ferrule()).run(() -> {
+            int[] sign = {7};
+            assertThrows(NullPointerException.class, () -> __internal_float2half(-1, sign, null));
+            assertEquals(7, sign[0]);
+            try (IntPointer state = new IntPointer(1L).put(0)) {
+                cublasContext handle = new cublasContext(state);
+                assertThrows(NullPointerException.class,
+                        () -> cublasMigrateComputeType(handle, CUDA_R_32F, (int[]) null));
+            }
+        });
+    }
+
+    private static Jvm withMathModes(Jvm jvm) {
+        return jvm.libraries(StandIn.compile("math_mode.c", StandIn.soname("cublas"))).wheels();
+    }
+
+    private static void printMigrations(String label, cublasContext handle) {
+        for (int type = -1; type < 36; type++) {
+            IntPointer pointer = new IntPointer(1L).put(-1);
+            IntBuffer buffer = IntBuffer.wrap(new int[] {-1});
+            int[] array = {-1};
+            System.out.println(label + ", type " + type + ": " + List.of(
+                    cublasMigrateComputeType(handle, type, pointer), pointer.get(),
+                    cublasMigrateComputeType(handle, type, buffer), buffer.get(0),
+                    cublasMigrateComputeType(handle, type, array), array[0]));
+        }
+    }
+}
