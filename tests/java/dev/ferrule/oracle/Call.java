@@ -45,7 +45,7 @@ final class Call {
         String result;
         try {
             Object returned = method.invoke(self, values);
-            result = kind == Natives.Kind.ALLOCATOR ? allocated(self) : returned != null && returned == self ? "this"
+            result = kind.allocates() ? allocated(self) : returned != null && returned == self ? "this"
                     : result(returned);
         } catch (InvocationTargetException e) {
             result = "throws " + e.getCause().getClass().getSimpleName();
@@ -61,7 +61,7 @@ final class Call {
         Class<?> owner = method.getDeclaringClass();
         if (Modifier.isStatic(method.getModifiers())) {
             return null;
-        } else if (kind == Natives.Kind.ALLOCATOR) {
+        } else if (kind.allocates()) {
             return Arena.wrap(owner, 0);
         } else if (kind == Natives.Kind.FUNCTION) {
             return Arena.wrap(owner, arena.box(recorder.callback()));
@@ -96,7 +96,7 @@ final class Call {
         for (int i = 0; i < indices; i++) {
             values[i] = style == Style.POSITIONED ? 1 + i : 0;
         }
-        if (method.getName().equals("allocateArray")) {
+        if (kind == Natives.Kind.ARRAY_ALLOCATOR) {
             values[0] = style == Style.ORDINARY ? 1L : 3L;
         }
         return values;

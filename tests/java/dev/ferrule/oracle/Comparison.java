@@ -30,15 +30,15 @@ record Comparison(Map<String, String> upstream, Map<String, String> ferrule) {
     }
 
     static Comparison of(Scenario transcript) {
-        return of(transcript, Jvm.ferrule());
+        return of(transcript, Jvm.ferrule(), 0xa5);
     }
 
-    static Comparison of(Scenario transcript, Jvm ours) {
+    /** Upstream's malloc gives zeros, since it leaves padding as it comes. Ours gives {@code freshByte}s. */
+    static Comparison of(Scenario transcript, Jvm ours, int freshByte) {
         RecordingLibraries.build();
-        // Fresh memory is all zeros for upstream, which leaves padding and arrays as they come, and dirty for us.
         CompletableFuture<Map<String, String>> theirs =
                 CompletableFuture.supplyAsync(() -> run(transcript, Jvm.upstream(), 0x00));
-        Map<String, String> ferrule = run(transcript, ours, 0xa5);
+        Map<String, String> ferrule = run(transcript, ours, freshByte);
         return new Comparison(theirs.join(), ferrule);
     }
 

@@ -25,12 +25,18 @@ class EveryNativeTest {
 
     @Test
     void members() throws IOException {
-        compare(Kind.MEMBER).assertSameBut();
+        compare(Kind.MEMBER).assertSameBut(Fault.STORED_TEMPORARY, Fault.TAIL_PADDING);
     }
 
     @Test
     void allocators() throws IOException {
         compare(Kind.ALLOCATOR).assertSameBut();
+    }
+
+    /** An array has only what constructors write, so both sides start from zeros. */
+    @Test
+    void arrayAllocators() throws IOException {
+        Comparison.of(() -> Transcript.calls(Kind.ARRAY_ALLOCATOR, ".*"), Jvm.ferrule(), 0).assertSameBut();
     }
 
     @Test
@@ -62,7 +68,7 @@ class EveryNativeTest {
 
         Jvm jvm = Jvm.bare().property("java.library.path", folder.toString());
         List<Comparison.Difference> found =
-                Comparison.of(() -> Transcript.calls(Kind.FUNCTION, "cufft"), jvm).differences();
+                Comparison.of(() -> Transcript.calls(Kind.FUNCTION, "cufft"), jvm, 0).differences();
         assertEquals(Set.of("cufft.cufftExecR2C"),
                 found.stream().map(difference -> difference.key().split("\\(")[0]).collect(Collectors.toSet()));
     }

@@ -11,6 +11,10 @@ enum Fault {
             "nppisu\\.nppiMalloc_\\w+\\(int, int, int\\[]\\) .*", "-> throws UnsupportedOperationException .*"),
     WRONG_BUFFER_CLASS("the result is a ByteBuffer whatever the method declares",
             "nppisu\\.nppiMalloc_\\w+\\(int, int, IntBuffer\\) .*", "-> throws UnsupportedOperationException .*"),
+    STORED_TEMPORARY("the setter stores the address of a variable on its own stack",
+            "\\w+\\.(extSemArray|phGraph_out|eventGroups)\\(\\w+\\) .*", "-> this \\| .* \\|( \\d+=\\w+)+"),
+    TAIL_PADDING("harmless: C++ assignment skips the padding at the end of a struct with a constructor",
+            "cudaGraphNodeParams\\.kernel\\(\\w+\\) .*", "-> this \\| .* \\|( \\d+=\\w+)+"),
     UNREGISTERED_SIZE("these sizes are never registered, so they read as a pointer's",
             "(cudaGraphKernelNodeUpdate|PimplManager) .*", "\\d+");
 

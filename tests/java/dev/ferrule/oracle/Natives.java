@@ -36,10 +36,15 @@ final class Natives {
         FUNCTION,
         CONSTANT,
         ALLOCATOR,
+        ARRAY_ALLOCATOR,
         /** An accessor or a method of a struct. */
         MEMBER,
         /** A constructor, method or function of nvCOMP's C++ API, which a recorder cannot stand in for. */
         CXX;
+
+        boolean allocates() {
+            return this == ALLOCATOR || this == ARRAY_ALLOCATOR;
+        }
 
         static Kind of(Method method) {
             Class<?> owner = method.getDeclaringClass();
@@ -51,7 +56,7 @@ final class Natives {
             } else if (Modifier.isStatic(method.getModifiers())) {
                 return method.isAnnotationPresent(MemberGetter.class) ? CONSTANT : FUNCTION;
             } else if (Modifier.isPrivate(method.getModifiers())) {
-                return ALLOCATOR;
+                return method.getName().equals("allocateArray") ? ARRAY_ALLOCATOR : ALLOCATOR;
             }
             return FunctionPointer.class.isAssignableFrom(owner) ? FUNCTION : MEMBER;
         }
