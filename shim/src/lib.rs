@@ -2,11 +2,13 @@
 //! jar holds this library under each of those names. It tells `dev.ferrule.Core` which name it was
 //! loaded under, and `Core` loads the one library that has the natives.
 //!
-//! Nothing here can panic or allocate, so the linker leaves the standard library out.
+//! The `shim` profile builds it without the standard library, which would be fifty times its size.
 
-use std::ffi::c_void;
-use std::mem::MaybeUninit;
-use std::ptr;
+#![cfg_attr(panic = "abort", no_std)]
+
+use core::ffi::c_void;
+use core::mem::MaybeUninit;
+use core::ptr;
 
 use jni_sys::{JNI_ERR, JNI_OK, JNI_VERSION_1_6, JNIEnv, JavaVM, jint, jvalue};
 
@@ -48,4 +50,11 @@ unsafe fn link(env: *mut JNIEnv, file: *const libc::c_char) -> Option<()> {
         (jni.CallStaticVoidMethodA)(env, core, link, &jvalue { l: file });
         (!(jni.ExceptionCheck)(env)).then_some(())
     }
+}
+
+#[cfg(panic = "abort")]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    // SAFETY: `abort` has no preconditions.
+    unsafe { libc::abort() }
 }
