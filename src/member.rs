@@ -183,7 +183,7 @@ impl Stored for Inline {
         // SAFETY: the value is a `Pointer` to a struct of the member's size; the two may overlap.
         unsafe {
             let from = Pointer::value(env, Pointer::from_word(value), member.value_size, role)?;
-            ptr::copy(from, at, member.value_size as usize);
+            ptr::copy(from, at, member.nested_size as usize);
         }
         Ok(())
     }

@@ -23,6 +23,7 @@ pub fn describe(
         strides: [0; 2],
         lengths: [0; 2],
         value_size: value_class.map_or(0, |class| tables.stride(class)),
+        nested_size: 0,
         class,
         value_class: value_class.unwrap_or_default(),
         bit_shift: 0,
@@ -48,7 +49,7 @@ pub fn describe(
         }
         Stored::Pointer => "Address".to_owned(),
         Stored::Inline { size } => {
-            row.value_size = size;
+            row.nested_size = size;
             "Inline".to_owned()
         }
         Stored::Indirect => "Indirect".to_owned(),

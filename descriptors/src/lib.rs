@@ -163,8 +163,10 @@ pub struct Member {
     pub strides: [u32; 2],
     /// Each index's bound, or [`Member::UNBOUNDED`].
     pub lengths: [u32; 2],
-    /// The bytes of a nested struct, or in one step of a stored `Pointer`'s position.
+    /// The bytes in one step of a stored `Pointer`'s position.
     pub value_size: u32,
+    /// The bytes of a nested struct. Its class may be opaque, and then has no step.
+    pub nested_size: u32,
     pub class: ClassId,
     pub value_class: ClassId,
     pub bit_shift: u8,
