@@ -135,15 +135,13 @@ fn pass_on_exception(env: Env, earlier: Option<Thrown>) {
         return;
     };
     if let Some(earlier) = earlier {
-        earlier.discard(env);
+        latest.suppress(env, earlier);
     }
     if let Ok(None) = threads::frame(env, 0) {
         return threads::report_uncaught(env, latest);
     }
     // Looking at the stack can itself throw, when the stack is nearly full.
-    if let Some(failed_look) = env.take_exception() {
-        failed_look.discard(env);
-    }
+    env.discard_exception();
     HAS_THROWN.store(true, Relaxed);
     latest.rethrow(env);
 }

@@ -9,6 +9,9 @@ use jni::strings::JNIString;
 use super::Env;
 use crate::error::{Error, Kind, Result};
 
+#[cfg(not(panic = "unwind"))]
+compile_error!("a panic must unwind to become an exception; aborting would kill the JVM");
+
 /// Runs a native's `body`. If it fails, throws an exception that names `method`, and returns a
 /// value that the JVM ignores.
 #[inline(always)]
@@ -55,15 +58,63 @@ fn throw(env: Env, method: impl Display, error: Error) {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::RefCell;
+    use std::ffi::{CStr, c_char};
+    use std::mem::MaybeUninit;
+
+    use jni::sys::{JNIEnv, JNINativeInterface_, jclass, jint, jobject};
+
     use super::*;
 
-    #[test]
-    fn a_panic_becomes_an_error_with_its_message() {
-        let literal = contain::<()>(|| panic!("forced")).unwrap_err();
-        assert_eq!(literal.kind(), Some(Kind::IllegalState));
-        assert_eq!(literal.to_string(), "internal error in Ferrule: forced");
+    thread_local! {
+        static THROWN: RefCell<String> = RefCell::default();
+    }
 
-        let formatted = contain::<()>(|| panic!("forced {}", std::hint::black_box(2))).unwrap_err();
-        assert_eq!(formatted.to_string(), "internal error in Ferrule: forced 2");
+    extern "system" fn exception_check(_: *mut JNIEnv) -> bool {
+        false
+    }
+
+    /// A class is its name here.
+    extern "system" fn find_class(_: *mut JNIEnv, name: *const c_char) -> jclass {
+        name as jclass
+    }
+
+    unsafe extern "system" fn throw_new(
+        _: *mut JNIEnv,
+        class: jclass,
+        message: *const c_char,
+    ) -> jint {
+        // SAFETY: both are C strings, the first by way of `find_class`.
+        let [class, message] =
+            [class as _, message].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
+        THROWN.set(format!("{class}: {message}"));
+        0
+    }
+
+    extern "system" fn delete_local_ref(_: *mut JNIEnv, _: jobject) {}
+
+    /// A native, which a panic could not leave without aborting the test.
+    extern "C" fn native(env: Env, is_formatted: bool) -> u64 {
+        let body = || if is_formatted { panic!("forced {is_formatted}") } else { panic!("forced") };
+        doorway(env, || "Class.method", body)
+    }
+
+    #[test]
+    fn a_panic_leaves_a_native_as_an_exception() {
+        let mut table = MaybeUninit::<JNINativeInterface_>::zeroed();
+        let mut env = table.as_mut_ptr();
+        // SAFETY: each place is a slot of the table, and the doorway calls no other.
+        unsafe {
+            (*env).v1_6.ExceptionCheck = exception_check;
+            (*env).v1_6.FindClass = find_class;
+            (*env).v1_6.ThrowNew = throw_new;
+            (*env).v1_6.DeleteLocalRef = delete_local_ref;
+        }
+        for (is_formatted, message) in [(false, "forced"), (true, "forced true")] {
+            assert_eq!(native(Env((&raw mut env).cast()), is_formatted), 0);
+            let expected =
+                "java/lang/IllegalStateException: Class.method: internal error in Ferrule";
+            assert_eq!(THROWN.take(), format!("{expected}: {message}"));
+        }
     }
 }

@@ -12,6 +12,7 @@ mod array;
 mod buffer;
 pub mod classes;
 mod doorway;
+mod stack;
 pub mod string;
 pub mod threads;
 
@@ -21,9 +22,9 @@ use std::sync::OnceLock;
 pub use array::Array;
 pub use buffer::{Buffer, Contents};
 pub use doorway::doorway;
-use jni::AttachGuard;
 use jni::objects::JObject;
 use jni::sys::{_jobject, JNIEnv, jobject};
+use jni::{AttachGuard, JValue, jni_sig, jni_str};
 
 use crate::error::{Error, Result};
 
@@ -45,6 +46,7 @@ impl Env {
 
     /// Runs `work` on the `jni` crate's checked interface, and then frees its local references.
     pub fn checked<T>(self, work: impl FnOnce(&mut jni::Env) -> Result<T>) -> Result<T> {
+        stack::require_headroom(self)?;
         // SAFETY: an `Env` cannot leave its thread, which stays attached while a native or a
         // callback runs on it, and the guard ends before this function does.
         let mut guard = unsafe { AttachGuard::from_unowned(self.0) };
@@ -67,6 +69,12 @@ impl Env {
             raw_jni!(self, ExceptionClear);
             Some(Thrown(thrown))
         }
+    }
+
+    /// Drops the pending exception, if there is one.
+    pub fn discard_exception(self) {
+        // SAFETY: ExceptionClear takes no arguments and is legal in any state.
+        unsafe { raw_jni!(self, ExceptionClear) }
     }
 
     #[inline]
@@ -132,6 +140,26 @@ impl Thrown {
             env.delete_local(self.0);
         }
         Error::pending()
+    }
+
+    /// Records that this exception takes the place of `earlier`, as try-with-resources does.
+    pub fn suppress(&self, env: Env, earlier: Self) {
+        let recorded = env.checked(|env| {
+            let (this, earlier) = (self.0.checked(env), earlier.0.checked(env));
+            let signature = jni_sig!("(Ljava/lang/Throwable;)V");
+            env.call_method(
+                this,
+                jni_str!("addSuppressed"),
+                signature,
+                &[JValue::Object(&earlier)],
+            )?;
+            Ok(())
+        });
+        // The stack may be full, or the two may be one exception.
+        if recorded.is_err() {
+            env.discard_exception();
+        }
+        earlier.discard(env);
     }
 
     pub fn discard(self, env: Env) {

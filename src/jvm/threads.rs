@@ -120,10 +120,8 @@ pub fn report_uncaught(env: Env, thrown: Thrown) {
         env.call_method(handler, jni_str!("uncaughtException"), signature, &args)?;
         Ok(())
     });
-    if reported.is_err()
-        && let Some(from_handler) = env.take_exception()
-    {
-        from_handler.discard(env);
+    if reported.is_err() {
+        env.discard_exception();
     }
     thrown.discard(env);
 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use super::{Fields, Role};
+use super::{Fields, LOWEST_ADDRESS, Role};
 use crate::error::{Error, Kind, Result};
 
 const SLOTS: usize = 1024;
@@ -66,7 +66,7 @@ impl Fields {
     pub fn reach(self, index: i64, count: u64, stride: u64, role: Role) -> Result<*mut u8> {
         let address = self.address();
         let first = self.position().wrapping_add(index);
-        if address == 0 {
+        if address < LOWEST_ADDRESS {
             return Err(role.null());
         }
         let is_evident = if first == 0 && count == 1 {

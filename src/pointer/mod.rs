@@ -15,6 +15,9 @@ use crate::error::{Error, Kind, Result};
 use crate::jvm::classes::{self, Class, FieldId, MethodId};
 use crate::jvm::{Env, Lookup, Object};
 
+/// Linux maps nothing this low. `getPointer(i)` on a null or closed pointer gives such an address.
+const LOWEST_ADDRESS: u64 = 1 << 20;
+
 /// A reference to a `Pointer`, as a native receives and returns it.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -155,7 +158,7 @@ impl Pointer {
             return Ok(address);
         }
         let position = fields.position();
-        if address == 0 && position != 0 {
+        if address < LOWEST_ADDRESS && (address != 0 || position != 0) {
             fields.refuse_closed(role)?;
         }
         Ok(address.wrapping_add_signed(position.wrapping_mul(stride.into())))
@@ -226,17 +229,17 @@ impl Fields {
         }
     }
 
-    /// A null pointer's position is a plain value to some programs. But if it has a capacity, it
-    /// had memory once, and the position would make a wild address.
+    /// An offset from NULL is a plain value to some programs. But a pointer with a capacity and no
+    /// owner had memory once, and the offset would make a wild address.
     #[cold]
     fn refuse_closed(self, role: Role) -> Result<()> {
-        match self.capacity() {
-            0 => Ok(()),
-            _ => Err(Error::new(
-                Kind::NullPointer,
-                format!("{role} is closed but still has a position"),
-            )),
+        if self.capacity() == 0 || self.owner()?.is_some() {
+            return Ok(());
         }
+        Err(Error::new(
+            Kind::NullPointer,
+            format!("{role} is closed but still has a position or an offset"),
+        ))
     }
 }
 

@@ -249,6 +249,12 @@ int cuMemHostGetDevicePointer_v2(void **device, void *host, unsigned flags) {
     return flags == 0 ? SUCCESS : INVALID_VALUE;
 }
 
+// For when this file stands in for libnppisu. As with device memory, the host cannot read the result.
+float *nppiMalloc_32f_C1(int width, int height, int *step) {
+    *step = width * (int)sizeof(float);
+    return height > 0 ? (float *)0x700000000000 : NULL;
+}
+
 // The runtime API's names for the same functions, for when this file stands in for libcudart too.
 
 #define ALIAS(name, target) extern __typeof__(target) name __attribute__((alias(#target)))

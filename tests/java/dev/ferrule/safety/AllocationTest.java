@@ -2,9 +2,9 @@ package dev.ferrule.safety;
 
 import static dev.ferrule.fork.Expect.assertMentions;
 import static dev.ferrule.fork.Expect.pointerAt;
+import static dev.ferrule.fork.Expect.refused;
 import static org.bytedeco.cuda.global.cudart.make_cudaExtent;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -63,14 +63,13 @@ class AllocationTest {
                 if (getter.isAnnotationPresent(ByPtrPtr.class)) {
                     Method setter = type.getMethod(getter.getName(), getter.getReturnType());
                     Pointer two = Presets.array(type, 2).zero();
-                    assertNull(getter.invoke(two), getter.toString());
+                    refused(NullPointerException.class, Presets.nameOf(getter), () -> Presets.call(getter, two));
                     for (int i = 0; i < 2; i++) {
                         setter.invoke(two.position(i), Presets.arguments(setter, pointerAt(0x1000 + i)));
                     }
                     for (int i = 0; i < 2; i++) {
                         assertEquals(0x1000 + i, ((Pointer) getter.invoke(two.position(i))).address());
                     }
-                    assertNull(getter.invoke(setter.invoke(two, new Object[] {null})));
                     checked++;
                 }
             }

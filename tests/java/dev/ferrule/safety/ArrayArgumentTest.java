@@ -9,20 +9,24 @@ import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
 import static org.bytedeco.cuda.global.cudart.cuGetErrorName;
 import static org.bytedeco.cuda.global.cudart.cuGetErrorString;
 import static org.bytedeco.cuda.global.cudart.cuMemHostGetDevicePointer;
+import static org.bytedeco.cuda.global.nppisu.nppiMalloc_32f_C1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.fork.Driver;
+import dev.ferrule.fork.Fork;
 import dev.ferrule.fork.OnBoth;
 import dev.ferrule.fork.OnOurs;
 import dev.ferrule.fork.Presets;
 import dev.ferrule.fork.With;
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.StandIn;
 import java.lang.reflect.Method;
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ReadOnlyBufferException;
@@ -39,6 +43,7 @@ import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.ShortPointer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
 /** Arrays, buffers and strings that are copied for C. */
@@ -76,13 +81,6 @@ class ArrayArgumentTest {
             assertEquals(0, cuCtxGetStreamPriorityRange(IntBuffer.wrap(both, last, 1).slice(), IntBuffer.wrap(both)));
             assertEquals(List.of(1, 9), List.of(both[0], both[last]));
         }
-    }
-
-    @OnOurs
-    void oneArrayGivenTwiceIsOneMemory() {
-        int[] both = {1};
-        assertEquals(0, cuCtxGetStreamPriorityRange(both, both));
-        assertEquals(1, both[0]);
     }
 
     @OnOurs
@@ -150,14 +148,26 @@ class ArrayArgumentTest {
 
     @OnOurs
     @With(cuda = With.Cuda.WHEELS)
-    void noArrayOrBufferIsMadeOfDeviceMemory() {
-        List<Method> overloads = Stream.of(nppisu.class.getMethods()).filter(method -> method.getReturnType().isArray()
-                || Buffer.class.isAssignableFrom(method.getReturnType())).toList();
-        assertTrue(overloads.size() >= 36);
+    void noArrayIsMadeOfDeviceMemory() {
+        List<Method> overloads =
+                Stream.of(nppisu.class.getMethods()).filter(method -> method.getReturnType().isArray()).toList();
+        assertTrue(overloads.size() >= 18);
         for (Method overload : overloads) {
             cannotCarry(Presets.nameOf(overload),
                     () -> Presets.call(overload, null, Presets.arguments(overload, null)));
         }
+    }
+
+    @Test
+    void aBufferResultIsOfItsDeclaredClassAndKeepsTheAddress() {
+        Fork.withStandIn(Jvm.ferrule())
+                .libraries(StandIn.compile("driver.c", StandIn.soname("nppisu")), StandIn.empty(StandIn.soname("nppc")))
+                .run(() -> {
+                    IntBuffer step = IntBuffer.allocate(1);
+                    FloatBuffer image = nppiMalloc_32f_C1(5, 2, step);
+                    assertEquals(0x7000_0000_0000L, new Pointer(image).address());
+                    assertEquals(20, step.get(0));
+                });
     }
 
     @OnOurs

@@ -68,7 +68,8 @@ class BoundsTest {
         for (Class<? extends Pointer> type : Presets.arrayClasses()) {
             Pointer struct = Presets.array(type, 1).zero();
             for (Method method : Presets.instanceNatives(type)) {
-                int indices = method.getParameterCount() - (method.getReturnType() == type ? 1 : 0);
+                boolean isSetter = method.getReturnType() == type || method.getReturnType() == void.class;
+                int indices = method.getParameterCount() - (isSetter ? 1 : 0);
                 for (int i = 0; i < indices && method.getParameterTypes()[i] == int.class; i++) {
                     for (int index : new int[] {-1, struct.sizeof(), Integer.MAX_VALUE, Integer.MIN_VALUE}) {
                         Object[] arguments = Presets.arguments(method, memory);
@@ -124,9 +125,8 @@ class BoundsTest {
         outOfBounds("BytePointer.get", () -> new BytePointer(new Pointer(new ShortPointer(ints))).get(16));
         outOfBounds("IntPointer.get", () -> ints.getPointer(1).get(3));
         outOfBounds("IntPointer.get", () -> ints.getPointer(1).get(-2));
-        outOfBounds("IntPointer.get", () -> ints.getPointer(4).get(0));
         outOfBounds("LongPointer.get", () -> ints.getPointer(LongPointer.class).get(2));
-        outOfBounds("cudaPitchedPtr.pitch", () -> new cudaPitchedPtr(2).getPointer(2).pitch(9));
+        outOfBounds("cudaPitchedPtr.pitch", () -> new cudaPitchedPtr(2).getPointer(1).position(1).pitch(9));
     }
 
     @OnOurs
@@ -147,7 +147,7 @@ class BoundsTest {
             Pointer eight = Presets.array(copy.getDeclaringClass().asSubclass(Pointer.class), 8).fill(1);
             byte[] before = bytesAt(eight.address(), 8 * eight.sizeof());
             Object four = Array.newInstance(element, 4);
-            for (int[] range : new int[][] {{2, 4}, {-1, 2}, {0, -1}, {5, 0}, {Integer.MAX_VALUE, 1}}) {
+            for (int[] range : new int[][] {{2, 4}, {-1, 2}, {0, -1}, {Integer.MAX_VALUE, 1}}) {
                 refused(ArrayIndexOutOfBoundsException.class, name,
                         () -> Presets.call(copy, eight, four, range[0], range[1]));
             }

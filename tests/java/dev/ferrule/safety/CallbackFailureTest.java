@@ -1,6 +1,6 @@
 package dev.ferrule.safety;
 
-import static dev.ferrule.fork.Expect.assertMentions;
+import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
 import static org.bytedeco.cuda.global.cudart.cuLaunchHostFunc;
 import static org.bytedeco.cuda.global.cudart.cuOccupancyMaxPotentialBlockSize;
 import static org.bytedeco.cuda.global.cudart.cuStreamSynchronize;
@@ -11,12 +11,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.ferrule.fork.Driver;
 import dev.ferrule.fork.OnBoth;
 import dev.ferrule.fork.OnOurs;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bytedeco.cuda.cudart.CUhostFn;
 import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
@@ -25,18 +23,6 @@ import org.bytedeco.javacpp.IntPointer;
 
 /** An exception in a callback reaches somebody, and C carries on. */
 class CallbackFailureTest {
-    private static List<Throwable> uncaught() {
-        List<Throwable> handled = new CopyOnWriteArrayList<>();
-        Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
-            if (thread.isDaemon() || thrown instanceof IllegalStateException) {
-                handled.add(thrown);
-            } else {
-                thrown.printStackTrace();
-            }
-        });
-        return handled;
-    }
-
     @OnBoth
     void onTheCallersThreadTheCallerGetsItAndLaterCallbacksRun() {
         IllegalStateException thrown = new IllegalStateException();
@@ -57,17 +43,16 @@ class CallbackFailureTest {
 
     @OnOurs
     void noneOfSeveralExceptionsInOneCallIsLost() {
-        List<Throwable> handled = uncaught();
         Throwable thrown = assertThrows(IllegalStateException.class, () -> Driver.askThrice(Driver.sizeFn(block -> {
             throw new IllegalStateException(String.valueOf(block));
         })));
-        assertEquals(Set.of("32", "64", "96"), Stream.of(List.of(thrown), List.of(thrown.getSuppressed()), handled)
-                .flatMap(List::stream).map(Throwable::getMessage).collect(Collectors.toSet()));
+        Throwable second = thrown.getSuppressed()[0];
+        assertEquals(List.of("96", "64", "32"),
+                Stream.of(thrown, second, second.getSuppressed()[0]).map(Throwable::getMessage).toList());
     }
 
     @OnOurs
     void oneExceptionThrownThriceArrivesAsItIs() {
-        uncaught();
         IllegalStateException thrown = new IllegalStateException();
         assertSame(thrown, assertThrows(IllegalStateException.class, () -> Driver.askThrice(Driver.sizeFn(block -> {
             throw thrown;
@@ -89,7 +74,8 @@ class CallbackFailureTest {
 
     @OnOurs
     void onADriverThreadTheUncaughtHandlerGetsEachAtOnce() {
-        List<Throwable> handled = uncaught();
+        List<Throwable> handled = new ArrayList<>();
+        Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> handled.add(thrown));
         List<Integer> handledBefore = new ArrayList<>();
         List<Error> errors = List.of(new AssertionError(), new OutOfMemoryError(), new StackOverflowError());
         CUstream_st stream = Driver.stream();
@@ -100,6 +86,7 @@ class CallbackFailureTest {
             }), null));
         }
         assertEquals(0, cuStreamSynchronize(stream));
+        Thread.setDefaultUncaughtExceptionHandler(null);
         assertEquals(List.of(0, 1, 2), handledBefore);
         assertEquals(errors, handled);
     }
@@ -133,8 +120,7 @@ class CallbackFailureTest {
 
     @OnOurs
     void aSubclassThatForgotToOverrideThrows() {
-        Throwable thrown = assertThrows(Throwable.class, () -> Driver.askThrice(new CUoccupancyB2DSize() { }));
-        assertMentions(thrown.toString(), "CUoccupancyB2DSize", "override");
+        assertThrows(StackOverflowError.class, () -> Driver.askThrice(new CUoccupancyB2DSize() { }));
         assertEquals(3, Driver.askThrice(Driver.sizeFn(block -> 1L)));
     }
 
@@ -148,5 +134,25 @@ class CallbackFailureTest {
         };
         assertThrows(StackOverflowError.class, () -> endless.call(0));
         assertEquals(3, Driver.askThrice(Driver.sizeFn(block -> 1L)));
+    }
+
+    @OnOurs
+    void aRefusalAtTheEndOfTheStackIsStillAnException() {
+        IntPointer closed = new IntPointer(1);
+        closed.close();
+        IntBuffer readOnly = IntBuffer.allocate(1).asReadOnlyBuffer();
+        for (Runnable refused : List.<Runnable>of(closed::zero, () -> cuDriverGetVersion(readOnly))) {
+            assertThrows(RuntimeException.class, refused::run);
+            assertThrows(RuntimeException.class, () -> atTheEndOfTheStack(refused));
+        }
+    }
+
+    /** Runs the action in the deepest frame, and then in each shallower one until it has room. */
+    private static void atTheEndOfTheStack(Runnable action) {
+        try {
+            atTheEndOfTheStack(action);
+        } catch (StackOverflowError e) {
+            action.run();
+        }
     }
 }

@@ -111,6 +111,7 @@ class CorrectProgramTest {
         assertEquals(64, new BytePointer(8).putPointerValue(value).getPointerValue().address());
         assertEquals(64, make_cudaPitchedPtr(value, 0, 0, 0).ptr().address());
         assertEquals(64, Driver.addressSeen(value));
+        assertEquals(64, Driver.addressSeen(new IntPointer().getPointer(16)));
     }
 
     @OnBoth

@@ -95,10 +95,10 @@ class MemoryModelTest {
         handles.add(new Handle(pointer, kind, memory, pointer, 0));
     }
 
-    /** A cast to a wider class inherits too large a capacity, which hides overruns, so the model makes none. */
+    /** A wider class inherits too large a capacity and an offset to the end leaves none. Both hide overruns. */
     private void cast(Handle from, Kind kind) throws Throwable {
         if (!from.pointer.isNull() && kind.size <= from.kind.size) {
-            int skipped = from.holds(from.start, 2 * kind.size) ? random.nextInt(3) : 0;
+            int skipped = random.nextInt((int) Math.max(1, from.pointer.capacity()));
             Pointer cast = Presets.cast(kind.type, from.pointer).position(0).getPointer(skipped);
             handles.add(new Handle(cast, kind, from.memory, from.owner, from.start + skipped * kind.size));
         }

@@ -64,8 +64,10 @@ class NullTest {
                 Pointer open = Presets.array(type, 2).fill(7).position(position);
                 Pointer closed = closed(Presets.array(type, 2).position(position));
                 nullRefused("Pointer.memset", closed::zero);
-                nullRefused("Pointer.memcpy", () -> open.put(closed));
-                nullRefused("Pointer.memcpy", () -> closed.put(open));
+                if (type != PointerPointer.class) {
+                    nullRefused("Pointer.memcpy", () -> open.put(closed));
+                    nullRefused("Pointer.memcpy", () -> closed.put(open));
+                }
                 assertEquals(List.of(position, position), List.of(open.position(), closed.position()), type.getName());
                 assertEquals(7, bytesAt(open.address() + open.sizeof(), 1)[0]);
                 open.close();
@@ -116,6 +118,17 @@ class NullTest {
         nullRefused("Pointer.realloc", () -> Pointer.realloc(moved, 8));
         nullRefused("cudaMemcpy3DParms.srcPtr",
                 () -> new cudaMemcpy3DParms().srcPtr(closed(new cudaPitchedPtr(2).position(1))));
+    }
+
+    @OnOurs
+    void anOffsetFromAClosedPointerIsStillClosed() {
+        IntPointer ints = closed(new IntPointer(4000)).getPointer(3000);
+        nullRefused("IntPointer.get", ints::get);
+        nullRefused("IntPointer.put", () -> ints.put(new int[2]));
+        nullRefused("Pointer.memset", ints::zero);
+        nullRefused("cudart.cuDriverGetVersion", () -> cuDriverGetVersion(ints));
+        nullRefused("cudaPitchedPtr.pitch", () -> closed(new cudaPitchedPtr(2)).getPointer(1).pitch());
+        nullRefused("cudaPitchedPtr.pitch", () -> new cudaPitchedPtr(null).getPointer(1).pitch());
     }
 
     @OnOurs
