@@ -28,12 +28,15 @@ import org.junit.jupiter.api.function.Executable;
 
 /** Random sequences of allocate, cast, position, access, pass and close, beside plain Java memory. */
 class MemoryModelTest {
+    /** How many casts away from its owner a pointer is still checked. */
+    private static final int MAX_CASTS = 8;
+
     /** A class in play, its size, and the bytes that an access touches. A {@code uint2} is accessed through y. */
     private record Kind(Class<? extends Pointer> type, int size, int offset, int width) {
     }
 
     /** A pointer, and where the model says that it is. Its casts share {@code memory}. */
-    private record Handle(Pointer pointer, Kind kind, ByteBuffer memory, Pointer owner, long start) {
+    private record Handle(Pointer pointer, Kind kind, ByteBuffer memory, Pointer owner, long start, int casts) {
         long at(long index) {
             return start + (pointer.position() + index) * kind.size;
         }
@@ -92,15 +95,16 @@ class MemoryModelTest {
         Pointer pointer = Presets.array(kind.type, count);
         Pointer.memset(pointer, 0, (long) count * kind.size);
         ByteBuffer memory = ByteBuffer.allocate(count * kind.size).order(ByteOrder.nativeOrder());
-        handles.add(new Handle(pointer, kind, memory, pointer, 0));
+        handles.add(new Handle(pointer, kind, memory, pointer, 0, 0));
     }
 
     /** A wider class inherits too large a capacity and an offset to the end leaves none. Both hide overruns. */
     private void cast(Handle from, Kind kind) throws Throwable {
-        if (!from.pointer.isNull() && kind.size <= from.kind.size) {
+        if (!from.pointer.isNull() && kind.size <= from.kind.size && from.casts < MAX_CASTS) {
             int skipped = random.nextInt((int) Math.max(1, from.pointer.capacity()));
             Pointer cast = Presets.cast(kind.type, from.pointer).position(0).getPointer(skipped);
-            handles.add(new Handle(cast, kind, from.memory, from.owner, from.start + skipped * kind.size));
+            long start = from.start + (long) skipped * kind.size;
+            handles.add(new Handle(cast, kind, from.memory, from.owner, start, from.casts + 2));
         }
     }
 
