@@ -13,7 +13,7 @@ use crate::jvm::{Array, Buffer, Env, Object, doorway};
 use crate::pointer::{self, Pointer};
 use crate::tables::CoreNative;
 use crate::word::{Bool, Word};
-use crate::{call, callback, member};
+use crate::{call, callback, cxx, member};
 
 /// Exports a static native as a jump to the thunk of its shape, with its row of the function
 /// table in place of the class, which no native needs. As plain Rust, the 25,000 of them would

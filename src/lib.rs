@@ -6,6 +6,7 @@ mod jvm;
 mod call;
 mod callback;
 mod chrono;
+mod cxx;
 mod error;
 mod exports;
 mod inline;

@@ -7,14 +7,17 @@ use anyhow::{Result, ensure};
 use ferrule_model::{Aggregate, CType, Call, Callee, JavaType, Passing, Primitive, Scalar, Source};
 use indexmap::IndexSet;
 
+use crate::cxx;
+
 /// One caller for each C prototype and each Rust function.
 #[derive(Default)]
 pub struct Callers {
     bodies: IndexSet<String>,
     structs: IndexSet<Aggregate>,
+    makers: IndexSet<String>,
 }
 
-fn scalar_type(scalar: Scalar) -> &'static str {
+pub fn scalar_type(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::Bool => "Bool",
         Scalar::Char => "std::ffi::c_char",
@@ -58,8 +61,18 @@ impl Callers {
     pub fn name(&mut self, call: &Call) -> String {
         let body = match &call.callee {
             Callee::Rust { path, fallible } => rust_body(call, path, *fallible),
-            Callee::Symbol(_) | Callee::Boxed => self.c_body(call),
+            _ => self.c_body(call),
         };
+        self.name_of(body)
+    }
+
+    /// The names of a `cxx::Maker`, and of the caller that serves `call` with it.
+    pub fn making(&mut self, call: &Call, maker: String) -> Result<(String, String)> {
+        let maker = self.makers.insert_full(maker).0;
+        Ok((format!("MAKER_{maker}"), self.name_of(cxx::making_body(call, maker)?)))
+    }
+
+    fn name_of(&mut self, body: String) -> String {
         format!("caller_{}", self.bodies.insert_full(body).0)
     }
 
@@ -76,14 +89,22 @@ impl Callers {
         let types: Vec<_> = call.args.iter().map(|arg| self.c_type(arg.c)).collect();
         let args = call.args.iter().enumerate().map(|(slot, arg)| match arg.c {
             CType::Struct(value) => format!("by_value::<_, {}>(w, {slot})", value.size),
-            _ => format!("arg(w, {slot})"),
+            _ => cxx::defaulted(slot, arg).unwrap_or_else(|| format!("arg(w, {slot})")),
         });
-        let prototype =
-            format!("unsafe extern \"C\" fn({}) -> {}", types.join(", "), self.c_type(call.result));
+        let abi = if call.throws { "C-unwind" } else { "C" };
+        let prototype = format!(
+            "unsafe extern {abi:?} fn({}) -> {}",
+            types.join(", "),
+            self.c_type(call.result)
+        );
         let result = format!(
             "std::mem::transmute::<*mut c_void, {prototype}>(code)({})",
             args.collect::<Vec<_>>().join(", ")
         );
+        if call.throws {
+            let caught = returned(call, &format!("cxx::catching(move || {result})?"));
+            return format!("let code = {}; {caught}", cxx::code(&call.callee));
+        }
         returned(call, &result)
     }
 
@@ -99,6 +120,9 @@ impl Callers {
                 out,
                 "#[derive(Clone, Copy)] #[repr(C, align({align}))] struct Struct{number}({fields});"
             );
+        }
+        for (number, maker) in self.makers.iter().enumerate() {
+            let _ = writeln!(out, "static MAKER_{number}: cxx::Maker = {maker};");
         }
         for (number, body) in self.bodies.iter().enumerate() {
             let _ = writeln!(

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 
 use crate::callers::{self, Callers};
 use crate::tables::Tables;
-use crate::{functions, java, members};
+use crate::{cxx, functions, java, members};
 
 /// The module whose natives every other preset exports too.
 const CORE_MODULE: &str = "javacpp";
@@ -109,10 +109,27 @@ impl Exports {
             Binding::Set(member) => accessor(tables, export, member, export.native.params.last())?,
             Binding::Constant(value) => constant(tables, export, value)?,
             Binding::Jni(path) => by_hand(tables, export, path),
+            Binding::Call(call @ Call { made: Some(made), .. }) => {
+                let row = functions::describe(tables, module, id, export.native, call)?;
+                let (maker, caller) =
+                    self.callers.making(call, cxx::maker(tables, id, export.native, made)?)?;
+                let (receiver, this) = if export.native.is_static {
+                    ("_: Object", "None")
+                } else {
+                    ("this: Pointer", "Some(this)")
+                };
+                let made =
+                    format!("cxx::make(env, {row}, &{maker}, {this}, {}, {caller})", words(call));
+                format!(
+                    "{receiver}{}) -> {} {{ Word::from_word(Pointer::word({made})) }}",
+                    export.word_params(),
+                    export.word_result()
+                )
+            }
             Binding::Call(call) => {
                 let row = functions::describe(tables, module, id, export.native, call)?;
                 let (params, result) = (export.word_params(), export.word_result());
-                let call_with = self.words_and_caller(call);
+                let call_with = format!("{}, {}", words(call), self.callers.name(call));
                 if export.native.is_static {
                     let thunk = format!(
                         "{params}) -> {result} {{ Word::from_word(call::function(env, id, {call_with})) }}"
@@ -144,21 +161,6 @@ impl Exports {
         )?)
     }
 
-    /// `&mut [a0.word(), 1], caller_7`
-    fn words_and_caller(&mut self, call: &Call) -> String {
-        let words = call.args.iter().map(|arg| match arg.source {
-            Source::This => "Pointer::word(Some(this))".to_owned(),
-            Source::Param { index, .. } => format!("a{index}.word()"),
-            Source::Fixed(value) => (value as u64).to_string(),
-        });
-        let destination = matches!(call.result, CType::Struct(_)).then(|| "0".to_owned());
-        format!(
-            "&mut [{}], {}",
-            words.chain(destination).collect::<Vec<_>>().join(", "),
-            self.callers.name(call)
-        )
-    }
-
     pub fn source(&self) -> String {
         let thunks = self.thunks.iter().enumerate().map(|(number, thunk)| {
             format!("unsafe extern \"system\" fn thunk_{number}(env: Env, id: u32{thunk}\n")
@@ -169,6 +171,21 @@ impl Exports {
         );
         [self.callers.source(), thunks.collect(), self.items.clone(), core_natives].concat()
     }
+}
+
+/// `&mut [a0.word(), 1]`, with a last word for the address of a result that is no word.
+fn words(call: &Call) -> String {
+    let words = call.args.iter().map(|arg| match arg.source {
+        Source::This => "Pointer::word(Some(this))".to_owned(),
+        Source::Param { index, .. } => format!("a{index}.word()"),
+        Source::Fixed(value) => (value as u64).to_string(),
+        Source::Default(_) => "0".to_owned(),
+    });
+    let is_stored = matches!(call.result, CType::Struct(_)) || call.made.is_some();
+    format!(
+        "&mut [{}]",
+        words.chain(is_stored.then(|| "0".to_owned())).collect::<Vec<_>>().join(", ")
+    )
 }
 
 /// A getter, or the setter of a value of type `stored`.

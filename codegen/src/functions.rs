@@ -21,6 +21,10 @@ pub fn describe<'a>(
     call: &Call,
 ) -> Result<usize> {
     ensure!(call.args.len() <= MAX_ARGS, "too many arguments");
+    ensure!(
+        call.throws || !matches!(call.callee, Callee::Virtual(_)),
+        "a virtual method may throw"
+    );
     let mut args = (0..)
         .zip(&call.args)
         .map(|(slot, arg)| argument(tables, class, native, slot, arg))
@@ -29,7 +33,9 @@ pub fn describe<'a>(
     let (returns, result_class) = result(tables, class, native, call)?;
     let (callee, symbol) = match &call.callee {
         Callee::Symbol(symbol) => (descriptors::Callee::Symbol, symbol),
-        Callee::Rust { .. } => (descriptors::Callee::Rust, &native.name),
+        Callee::Rust { .. } | Callee::Virtual(_) | Callee::Zeros => {
+            (descriptors::Callee::Rust, &native.name)
+        }
         Callee::Boxed => (descriptors::Callee::Boxed, &native.name),
     };
     if call.callee == Callee::Boxed {
@@ -94,7 +100,7 @@ fn argument(
         };
     }
     let (index, passing) = match &arg.source {
-        Source::Fixed(_) => return Ok(row),
+        Source::Fixed(_) | Source::Default(_) => return Ok(row),
         Source::This => {
             return Ok(descriptors::Arg {
                 size: tables.stride(receiver),
@@ -138,6 +144,8 @@ fn argument(
                 }
                 (_, ClassKind::Callback) => Kind::CallbackKept,
                 (Passing::Value | Passing::Reference, _) => Kind::Reference,
+                (Passing::ReferenceOr(_), _) => Kind::OptionalReference,
+                (Passing::Vector, _) => Kind::Vector,
                 (_, ClassKind::Opaque) => Kind::Handle,
                 _ => Kind::Address,
             };
@@ -155,6 +163,8 @@ fn result(
 ) -> Result<(Returns, ClassId)> {
     let class = tables.class_of(&native.result);
     let returns = match (&native.result, call.result) {
+        // Its maker gives Java the object.
+        _ if call.made.is_some() => Returns::Void,
         (JavaType::Void, CType::Struct(_)) if !native.is_static => {
             return Ok((Returns::Constructed, receiver));
         }

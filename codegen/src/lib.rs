@@ -4,6 +4,7 @@
 //! export names a row of a table and the shared code that serves it.
 
 mod callers;
+mod cxx;
 mod exports;
 mod functions;
 mod java;

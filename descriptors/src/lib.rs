@@ -5,6 +5,9 @@
 
 #![no_std]
 
+mod bridge;
+
+pub use bridge::{Bridge, MAX_MAKER_ARGS};
 use bytemuck::NoUninit;
 
 /// The most arguments that a function may have.
@@ -54,6 +57,7 @@ pub struct Function {
 #[repr(u8)]
 pub enum Callee {
     Symbol,
+    /// Code that the generated caller finds itself: a Rust function or a virtual method.
     Rust,
     /// The code address in the receiver's box.
     Boxed,
@@ -111,6 +115,10 @@ pub enum Passing {
     Reference,
     /// The same, for `this`.
     Receiver,
+    /// The same, but null asks for a default.
+    OptionalReference,
+    /// The address of a `std::vector` of a `Pointer`'s elements.
+    Vector,
     Array,
     Buffer,
     String,

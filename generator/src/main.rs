@@ -38,16 +38,20 @@ fn main() -> Result<()> {
 
     let mut problems = vec![];
     let modules = model(root, &line, &overrides, arm64, &mut problems)?;
-    problems.extend(output::problems(&lines, &line, &modules, &overrides)?);
-    if env::var_os("FERRULE_PARTIAL").is_some() {
-        problems.drain(..).for_each(|problem| eprintln!("{problem}"));
-    }
-    ensure!(problems.is_empty(), "{} problems:\n{}", problems.len(), problems.join("\n"));
+    problems.extend(output::problems(&line, &modules)?);
+    refuse(&problems)?;
     if check {
         output::check(&lines, &line, &modules)
     } else {
         output::write(&lines, &line, &modules)
-    }
+    }?;
+    // This comes after writing, or new entries for two lines would each keep the other's from being used.
+    refuse(&output::unused(&lines, &overrides)?)
+}
+
+fn refuse(problems: &[String]) -> Result<()> {
+    ensure!(problems.is_empty(), "{} to mend:\n{}", problems.len(), problems.join("\n"));
+    Ok(())
 }
 
 /// Binds every module of a line, less whatever it adds to `problems`.
@@ -80,8 +84,9 @@ fn model(
         let probe = preset.probe();
         let unit = probe.parse(&index, &host).context(name.to_owned())?;
         let headers = &Headers::new(&probe, &unit);
-        let values =
-            &Values::evaluate(&shell, &folders, &probe.includes, preset.expressions(headers))?;
+        let values = &Values::default();
+        Binder { preset, headers, values }.module(&mut vec![]);
+        values.evaluate(&shell, &folders, &probe.includes)?;
         let module = Binder { preset, headers, values }.module(problems);
         if let Some(arm64) = &arm64 {
             let unit = probe.parse(&index, arm64).context(name.to_owned())?;

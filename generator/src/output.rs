@@ -9,13 +9,8 @@ use ferrule_model::{JavaType, Line, Module};
 
 use crate::overrides::Overrides;
 
-/// What is wrong between modules, or between the model and the overrides.
-pub fn problems(
-    lines: &Path,
-    line: &Line,
-    modules: &[Module],
-    overrides: &BTreeMap<String, Overrides>,
-) -> Result<Vec<String>> {
+/// What is wrong with the model as a whole.
+pub fn problems(line: &Line, modules: &[Module]) -> Result<Vec<String>> {
     let mut problems: Vec<_> =
         unlisted(modules).map(|class| format!("no module lists {class}")).collect();
     for module in modules {
@@ -28,9 +23,14 @@ pub fn problems(
             problems.push(format!("{}: the notation cannot hold this module", module.name));
         }
     }
-    let others = other_lines(lines, line)?;
+    Ok(problems)
+}
+
+/// The overrides that no committed model of any line has a use for.
+pub fn unused(lines: &Path, overrides: &BTreeMap<String, Overrides>) -> Result<Vec<String>> {
+    let (modules, mut problems) = (every_line(lines)?, vec![]);
     for (name, overrides) in overrides {
-        let served: Vec<_> = modules.iter().chain(&others).filter(|it| it.name == *name).collect();
+        let served: Vec<_> = modules.iter().filter(|it| it.name == *name).collect();
         if served.is_empty() {
             problems.push(format!("{name}.toml: no line has this module"));
         }
@@ -55,12 +55,11 @@ fn unlisted(modules: &[Module]) -> impl Iterator<Item = &String> {
     named.collect::<BTreeSet<_>>().into_iter().filter(move |name| !listed.contains(name))
 }
 
-/// The committed modules of every other line.
-fn other_lines(lines: &Path, line: &Line) -> Result<Vec<Module>> {
+fn every_line(lines: &Path) -> Result<Vec<Module>> {
     let mut modules = vec![];
     for entry in fs::read_dir(lines)? {
         let entry = entry?;
-        if entry.path().join("model").is_dir() && entry.file_name() != line.name.as_str() {
+        if entry.path().join("model").is_dir() {
             modules
                 .extend(Line::read(lines, &entry.file_name().to_string_lossy())?.modules(lines)?);
         }

@@ -28,6 +28,7 @@ pub struct Overrides {
     pub call: Vec<Call>,
     pub callback: Vec<Callback>,
     pub open_array: Vec<OpenArray>,
+    pub zeros: Vec<Zeros>,
 }
 
 /// Declares a kind of entry. Its first key says what it applies to, and it must give its reason.
@@ -118,6 +119,11 @@ entry! {
     OpenArray { native, }
 }
 
+entry! {
+    /// Allocators for which zeros stand in on the lines where the constructor is inline.
+    Zeros { native, }
+}
+
 impl Class {
     /// The size and the alignment.
     pub fn layout(&self) -> (u32, u32) {
@@ -187,6 +193,7 @@ impl Overrides {
             unused(&self.call, &natives),
             unused(&self.callback, &natives),
             unused(&self.open_array, &natives),
+            unused(&self.zeros, &natives),
         ];
         unused.concat()
     }

@@ -1,6 +1,6 @@
 //! What a native does when it is called.
 
-use crate::{CType, Scalar};
+use crate::{CType, Made, Scalar};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding {
@@ -73,6 +73,17 @@ pub struct Call {
     pub result: CType,
     /// The [`Status`](crate::Status) that the result is or, if it is a struct, begins with.
     pub status: Option<StatusUse>,
+    /// The result, if it is a C++ object. `result` is then void.
+    pub made: Option<Made>,
+    /// Whether the callee may throw a C++ exception.
+    pub throws: bool,
+}
+
+impl Call {
+    /// A call with no status and nothing of C++.
+    pub fn new(callee: Callee, args: Vec<Arg>, result: CType) -> Self {
+        Self { callee, args, result, status: None, made: None, throws: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +101,10 @@ pub enum Callee {
     Rust { path: String, fallible: bool },
     /// The code address in the box that `this` points to.
     Boxed,
+    /// A slot of the vtable of `this`.
+    Virtual(u32),
+    /// An inline constructor that is taken to leave zeros.
+    Zeros,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +121,8 @@ pub enum Source {
     Param { index: u8, passing: Passing },
     /// An integer or address that Java leaves out.
     Fixed(i64),
+    /// The address of a constant struct that Java leaves out.
+    Default(Vec<u8>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -117,6 +134,10 @@ pub enum Passing {
     Address { constant: bool },
     /// The address of what a `Pointer` points to, which may not be null.
     Reference,
+    /// Likewise, but null stands for this constant struct.
+    ReferenceOr(Vec<u8>),
+    /// The address of a constant `std::vector` of a `Pointer`'s elements from position to limit.
+    Vector,
     /// `@ByPtrPtr`: the address of a temporary that holds what `Address` would pass. For a
     /// callback, the address of its box.
     Indirect { constant: bool },

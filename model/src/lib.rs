@@ -5,12 +5,14 @@
 
 mod binding;
 mod class;
+mod cxx;
 mod line;
 mod notation;
 mod types;
 
 pub use binding::*;
 pub use class::*;
+pub use cxx::*;
 pub use line::*;
 pub use notation::simple_name;
 pub use types::*;

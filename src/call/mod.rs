@@ -17,6 +17,7 @@ use ferrule_descriptors::{Arg, Callee, Function, Passing};
 pub use observe::enable as enable_observers;
 
 use crate::callback::{self, Handover};
+use crate::cxx;
 use crate::error::Result;
 use crate::jvm::{Env, doorway};
 use crate::libraries;
@@ -106,7 +107,7 @@ unsafe fn lower_pointer(env: Env, arg: &Arg, word: u64) -> Result<u64> {
 /// # Safety
 /// As for [`method`].
 #[inline(never)]
-unsafe fn call_in_full(
+pub unsafe fn call_in_full(
     env: Env,
     id: u32,
     this: Option<Pointer>,
@@ -131,6 +132,12 @@ unsafe fn call_in_full(
                 Passing::Array => staging.array(arg, *word)?,
                 Passing::Buffer => staging.buffer(arg, *word)?,
                 Passing::String => staging.string(*word)?,
+                Passing::Vector => {
+                    staging.temporary(cxx::vector(env, arg, Pointer::from_word(*word))?)?
+                }
+                Passing::OptionalReference => {
+                    cxx::optional_reference(env, arg, Pointer::from_word(*word))?
+                }
                 Passing::CallbackKept if arg.is_indirect => {
                     callback::box_of(env, Pointer::from_word(*word))?
                 }

@@ -106,6 +106,14 @@ impl Staging {
         self.table(arg, address.unwrap_or(0), Some(fields))
     }
 
+    /// The address of a copy of `words` that lasts for the call.
+    pub fn temporary<const N: usize>(&mut self, words: [u64; N]) -> Result<u64> {
+        let block = self.scratch.block(size_of_val(&words))?.cast::<[u64; N]>();
+        // SAFETY: the block is aligned and holds the words.
+        unsafe { block.write(words) };
+        Ok(block as u64)
+    }
+
     #[inline]
     fn directly_or_in_table(&mut self, arg: &'static Arg, data: *mut u8) -> Result<u64> {
         if arg.is_indirect { self.table(arg, data as u64, None) } else { Ok(data as u64) }

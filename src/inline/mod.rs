@@ -8,6 +8,7 @@ pub mod complex;
 pub mod cublas;
 pub mod cufile;
 pub mod half;
+pub mod nvcomp;
 pub mod ordered;
 mod types;
 pub mod value;

@@ -39,7 +39,7 @@ unsafe extern "C" fn free_empty(block: *mut c_void) {
 /// A block that is freed on drop, unless it is given to a `Pointer` first.
 pub struct Allocation {
     block: NonNull<u8>,
-    count: i64,
+    pub(super) count: i64,
 }
 
 impl Allocation {

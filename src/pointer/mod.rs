@@ -2,6 +2,7 @@
 
 mod allocation;
 mod bounds;
+mod finalizer;
 mod ownership;
 
 use std::fmt;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::allocation::{self, Deallocator};
+use super::finalizer::FINALIZE;
 use super::{Fields, Pointer};
 use crate::error::Result;
 use crate::jvm::classes::{Class, FieldId};
@@ -92,7 +93,8 @@ impl Owner {
         let (address, deallocator) = (self.get(self.ids.address), self.get(self.ids.deallocator));
         let size = if deallocator == allocation::FREE_EMPTY as usize as u64 {
             0
-        } else if deallocator != allocation::FREE as usize as u64 {
+        } else if ![allocation::FREE, FINALIZE].iter().any(|it| *it as usize as u64 == deallocator)
+        {
             return None;
         } else {
             match self.get(self.ids.bytes) {

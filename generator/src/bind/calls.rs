@@ -1,12 +1,11 @@
-//! Natives that call a function which a header declares.
+//! Natives that call a function, method or constructor which a header declares.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clang::{Entity, EntityKind, Type, TypeKind};
-use ferrule_model::{Arg, CType, Call, Callee, JavaType, Lifetime, Passing, Source};
+use ferrule_model::{Arg, CType, Call, Callee, Lifetime, Made, Passing, Scalar, Source};
 
 use super::Binder;
-use super::undeclared::natural;
-use crate::headers::types;
+use crate::headers::{classes, types};
 use crate::java::{Method, Role, Value};
 use crate::overrides::find;
 
@@ -17,19 +16,52 @@ impl Binder<'_> {
         only_fit(functions.map(|function| self.call(method, *function)))
     }
 
-    fn call(&self, method: &Method, function: Entity) -> Result<Call> {
-        ensure!(function.get_definition().is_none(), "only a header has its code");
-        ensure!(!function.is_variadic(), "it is variadic");
-        let result = types::type_of(function).get_result_type().context("it has no result")?;
-        Ok(Call {
-            callee: Callee::Symbol(function.get_mangled_name().context("it has no symbol")?),
-            args: self.arguments(method, function)?,
-            result: fit(&method.result, result)?,
-            status: self.status_use(method, result),
-        })
+    pub(super) fn method_call(&self, record: Type, method: &Method) -> Result<Call> {
+        let name = Some(method.cpp_name().replace(' ', ""));
+        let overloads = types::members(record).into_iter().filter(|it| it.get_name() == name);
+        let mut call = only_fit(overloads.map(|overload| self.call(method, overload)))?;
+        call.args.insert(0, Arg { c: CType::Pointer, source: Source::This });
+        Ok(call)
     }
 
-    /// Java's parameters in order, and a fixed value for each C parameter that Java leaves out.
+    /// `allocate` or `allocateArray`, with a constructor from a library.
+    pub(super) fn constructor_call(&self, record: Type, method: &Method) -> Result<Call> {
+        let members = types::members(record).into_iter();
+        let mut constructors = members.filter(|it| it.get_kind() == EntityKind::Constructor);
+        let (constructor, args, made): (_, _, fn(_) -> _) = if method.is_constructor() {
+            let (found, args) =
+                only_fit(constructors.map(|it| Ok((it, self.arguments(method, it)?))))?;
+            (found, args, Made::This)
+        } else {
+            let found =
+                constructors.find(Entity::is_default_constructor).context("no constructor")?;
+            let source = Source::Param { index: 0, passing: Passing::Value };
+            (found, vec![Arg { c: CType::Scalar(Scalar::I64), source }], Made::Array)
+        };
+        let callee = match find(&self.preset.overrides.zeros, &method.signature) {
+            Some(_) if constructor.get_definition().is_some() => Callee::Zeros,
+            _ => Callee::Symbol(classes::symbol(constructor)?),
+        };
+        let made = Some(made(classes::destructor(record)?));
+        Ok(Call { made, throws: self.preset.throws(), ..Call::new(callee, args, CType::Void) })
+    }
+
+    fn call(&self, method: &Method, function: Entity) -> Result<Call> {
+        ensure!(!function.is_variadic(), "it is variadic");
+        let callee = if function.is_virtual_method() {
+            Callee::Virtual(classes::slot(function)?)
+        } else {
+            Callee::Symbol(classes::symbol(function)?)
+        };
+        let args = self.arguments(method, function)?;
+        let declared = types::type_of(function).get_result_type().context("it has no result")?;
+        let made = self.made(&method.result, declared)?;
+        let result = if made.is_some() { CType::Void } else { self.fit(&method.result, declared)? };
+        let status = self.status_use(method, declared);
+        Ok(Call { callee, args, result, status, made, throws: self.preset.throws() })
+    }
+
+    /// Java's parameters in order, and a value for each C parameter that Java leaves out.
     fn arguments(&self, method: &Method, function: Entity) -> Result<Vec<Arg>> {
         let entry = find(&self.preset.overrides.call, &method.signature);
         let declared = types::type_of(function).get_argument_types().unwrap_or_default();
@@ -37,23 +69,36 @@ impl Binder<'_> {
         let mut args = vec![];
         for (place, param) in function.get_arguments().into_iter().flatten().enumerate() {
             let omission = entry.filter(|entry| entry.omits == place);
-            let fixed = if let Some(measured) = omission.and_then(|entry| entry.size_of) {
+            let source = if let Some(measured) = omission.and_then(|entry| entry.size_of) {
                 let pointee = declared.get(measured).and_then(Type::get_pointee_type);
-                types::size(pointee.context("`size_of` names no pointer")?)?.into()
+                Source::Fixed(types::size(pointee.context("`size_of` names no pointer")?)?.into())
             } else if let Some((index, value)) = omission.is_none().then(|| given.next()).flatten()
             {
-                let c =
-                    fit(value, declared[place]).with_context(|| format!("parameter {index}"))?;
-                let passing = self.passing(method, value, c);
-                args.push(Arg { c, source: Source::Param { index, passing } });
-                continue;
+                let c = self
+                    .fit(value, declared[place])
+                    .with_context(|| format!("parameter {index}"))?;
+                let passing = match value.annotations.element("ByRef", "nullValue")[..] {
+                    [] => self.passing(method, value, c),
+                    _ => Passing::ReferenceOr(self.default_bytes(param)?),
+                };
+                Source::Param { index, passing }
+            } else if declared[place].get_kind() == TypeKind::LValueReference {
+                Source::Default(self.default_bytes(param)?)
             } else {
-                types::integer(types::default_argument(param).context("C has more parameters")?)?
+                Source::Fixed(types::integer(types::default_argument(param)?)?)
             };
-            args.push(Arg { c: types::c_type(declared[place])?, source: Source::Fixed(fixed) });
+            args.push(Arg { c: types::c_type(declared[place])?, source });
         }
         ensure!(given.next().is_none(), "C has fewer parameters");
         Ok(args)
+    }
+
+    /// The bytes of the constant that a reference parameter defaults to.
+    fn default_bytes(&self, param: Entity) -> Result<Vec<u8>> {
+        let named = types::default_argument(param)?.get_reference();
+        let constant =
+            named.filter(|it| it.get_kind() == EntityKind::VarDecl).and_then(|it| it.get_name());
+        Ok(self.values.bytes(constant.context("a default argument is no constant")?))
     }
 
     /// How a Java parameter becomes an argument of type `c`.
@@ -62,6 +107,8 @@ impl Binder<'_> {
         let constant = value.is_constant_data();
         if c != CType::Pointer {
             Passing::Value
+        } else if value.annotations.has("StdVector") {
+            Passing::Vector
         } else if value.is_dereferenced() {
             Passing::Reference
         } else if value.annotations.has("ByPtrPtr") {
@@ -93,25 +140,6 @@ fn only_fit<T>(attempts: impl Iterator<Item = Result<T>>) -> Result<T> {
         }
     }
     ensure!(fits.len() < 2, "{} overloads fit", fits.len());
-    fits.pop().with_context(|| reasons.join("; "))
-}
-
-/// The C type of a parameter or result, provided that Java's declaration agrees with it.
-fn fit(value: &Value, declared: Type) -> Result<CType> {
-    let c = types::c_type(declared)?;
-    let is_reference = declared.get_kind() != TypeKind::Pointer;
-    let fits = match (&value.java, c) {
-        (JavaType::Void, c) => c == CType::Void,
-        (JavaType::Primitive(primitive), CType::Scalar(scalar)) => {
-            natural(*primitive).is_float() == scalar.is_float()
-                && natural(*primitive).size() == scalar.size()
-        }
-        (JavaType::Primitive(_), _) | (_, CType::Void | CType::Scalar(_)) => false,
-        (_, CType::Struct(_)) => value.is_dereferenced() && types::is_plain(declared),
-        (_, CType::Pointer) => value.is_dereferenced() == is_reference,
-    };
-    if !fits {
-        bail!("{:?} does not fit {}", value.java, declared.get_display_name());
-    }
-    Ok(c)
+    reasons.dedup();
+    fits.pop().with_context(|| format!("no declaration fits ({})", reasons.join("; ")))
 }

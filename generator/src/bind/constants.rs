@@ -7,7 +7,7 @@ use super::Binder;
 use crate::java::Method;
 
 /// The constant, converted to Java's type and then, unless it is a struct, widened to 8 bytes.
-pub fn expression(method: &Method) -> String {
+fn expression(method: &Method) -> String {
     let casts = match &method.result.java {
         JavaType::Primitive(Primitive::Boolean) => "(int64_t)(bool)",
         JavaType::Primitive(Primitive::Byte) => "(int64_t)(int8_t)",
@@ -25,11 +25,11 @@ pub fn expression(method: &Method) -> String {
 
 impl Binder<'_> {
     pub(super) fn constant(&self, method: &Method) -> Result<Constant> {
-        let bytes = self.values.bytes(&expression(method))?;
+        let bytes = self.values.bytes(expression(method));
         if method.result.is_dereferenced() {
-            return Ok(Constant::Struct(bytes.to_vec()));
+            return Ok(Constant::Struct(bytes));
         }
-        let bits = u64::from_le_bytes(bytes.try_into()?);
+        let bits = u64::from_le_bytes(bytes[..].try_into()?);
         Ok(match method.result.java {
             JavaType::Primitive(Primitive::Float | Primitive::Double) => {
                 Constant::Float(f64::from_bits(bits))

@@ -2,16 +2,17 @@
 
 mod calls;
 mod constants;
+mod fit;
 mod members;
 mod questions;
 mod statuses;
 mod undeclared;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clang::Type;
 use ferrule_model::{Binding, Class, ClassKind, Layout, Module, Native};
 
-use crate::headers::values::{Values, fresh};
+use crate::headers::values::Values;
 use crate::headers::{Headers, types};
 use crate::java::{Classes, JavaClass, Method, Role};
 use crate::overrides::{self, Overrides, find};
@@ -37,6 +38,11 @@ impl Preset<'_> {
     fn described(&self, class: &JavaClass) -> Option<&overrides::Class> {
         let name = ferrule_model::simple_name(&class.name);
         self.lineage.iter().find_map(|(_, overrides)| find(&overrides.class, name))
+    }
+
+    /// Whether upstream catches C++ exceptions from this module's libraries.
+    fn throws(&self) -> bool {
+        self.lineage.last().is_some_and(|(preset, _)| !preset.annotations.has("NoException"))
     }
 }
 
@@ -79,8 +85,8 @@ impl<'a> Binder<'a> {
         }
         let record = self.record(class)?;
         let mut initial = vec![];
-        if has_constructors(record) {
-            initial.extend(self.values.bytes(&fresh(&class.cpp_name()))?);
+        if !record.is_pod() && types::is_plain(record) {
+            initial = self.values.fresh(&class.cpp_name());
             initial
                 .truncate(initial.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1));
         }
@@ -111,6 +117,7 @@ impl<'a> Binder<'a> {
             return self.rust_call(class, method, rust).map(Binding::Call);
         }
         if method.is_constant() {
+            ensure!(self.preset.has_headers(), "no override names it");
             return self.constant(method).map(Binding::Constant);
         }
         if method.is_static {
@@ -119,23 +126,22 @@ impl<'a> Binder<'a> {
         match (self.preset.classes.role(class), method.name.as_str(), method.params.len()) {
             (Role::Callback, "allocate", 0) => Ok(Binding::Allocate),
             (Role::Callback, "call", _) => self.boxed_call(method).map(Binding::Call),
-            (Role::Struct, "allocate", 0) => self.plain(class).map(|()| Binding::Allocate),
-            (Role::Struct, "allocateArray", 1) => {
-                self.plain(class).map(|()| Binding::AllocateArray)
+            (Role::Struct, "allocate", 0) if self.is_plain(class)? => Ok(Binding::Allocate),
+            (Role::Struct, "allocateArray", 1) if self.is_plain(class)? => {
+                Ok(Binding::AllocateArray)
             }
-            (Role::Struct, ..) => self.accessor(class, method)?.context("it names no field"),
+            (Role::Struct, "allocate" | "allocateArray", _) => {
+                self.constructor_call(self.record(class)?, method).map(Binding::Call)
+            }
+            (Role::Struct, ..) => match self.accessor(class, method)? {
+                Some(accessor) => Ok(accessor),
+                None => self.method_call(self.record(class)?, method).map(Binding::Call),
+            },
             _ => bail!("its class has no members"),
         }
     }
 
-    fn plain(&self, class: &JavaClass) -> Result<()> {
-        let plain = self.preset.described(class).is_some() || types::is_plain(self.record(class)?);
-        ensure!(plain, "its class needs a destructor");
-        Ok(())
+    fn is_plain(&self, class: &JavaClass) -> Result<bool> {
+        Ok(self.preset.described(class).is_some() || types::is_plain(self.record(class)?))
     }
-}
-
-/// Whether a new value of a plain struct may be anything but zeros.
-fn has_constructors(record: Type) -> bool {
-    !record.is_pod() && types::is_plain(record)
 }

@@ -1,10 +1,7 @@
 //! What binding a module will ask of its headers.
 
-use std::collections::BTreeSet;
-
-use super::{Preset, constants, has_constructors, undeclared};
-use crate::headers::values::fresh;
-use crate::headers::{Headers, Probe};
+use super::{Preset, undeclared};
+use crate::headers::Probe;
 use crate::java::{Method, Role};
 use crate::overrides::find;
 
@@ -17,35 +14,20 @@ impl Preset<'_> {
         let statuses = self.lineage.iter().flat_map(|(_, overrides)| &overrides.status);
         probe.types.extend(statuses.map(|status| status.name.clone()));
         for class in self.own {
-            let role = self.classes.role(class);
-            if role == Role::Struct {
+            if self.classes.role(class) == Role::Struct {
                 probe.types.insert(class.cpp_name());
             }
             for method in &class.natives {
                 let structs = method.values().filter(|value| value.is_dereferenced());
-                probe
-                    .types
-                    .extend(structs.filter_map(|it| self.classes.of(it)).map(|it| it.cpp_name()));
-                if role == Role::Callback {
-                    probe
-                        .types
-                        .extend(method.values().filter_map(undeclared::cast).map(str::to_owned));
-                } else if method.is_static && !method.is_constant() {
+                let structs = structs.filter_map(|value| self.classes.of(value));
+                probe.types.extend(structs.map(|class| class.cpp_name()));
+                probe.types.extend(method.values().filter_map(undeclared::cast).map(str::to_owned));
+                if method.is_static && !method.is_constant() {
                     probe.functions.insert(self.function_name(method));
                 }
             }
         }
         probe
-    }
-
-    /// The expressions whose bytes the model holds.
-    pub fn expressions(&self, headers: &Headers) -> BTreeSet<String> {
-        let methods =
-            self.own.iter().flat_map(|class| &class.natives).filter(|_| self.has_headers());
-        let constants = methods.filter(|method| method.is_constant()).map(constants::expression);
-        let names = self.own.iter().map(|class| class.cpp_name());
-        let constructed = names.filter(|name| headers.named(name).is_ok_and(has_constructors));
-        constants.chain(constructed.map(|name| fresh(&name))).collect()
     }
 
     /// The name of the function that a static native calls.
@@ -57,7 +39,7 @@ impl Preset<'_> {
     }
 
     /// A module without libraries is served by its overrides alone.
-    fn has_headers(&self) -> bool {
+    pub(super) fn has_headers(&self) -> bool {
         self.overrides.libraries.as_ref().is_none_or(|libraries| !libraries.is_empty())
     }
 

@@ -17,7 +17,7 @@ impl Binder<'_> {
             None => self.java_type(value, value.annotations.has("ByVal")),
         };
         let (args, result) = (self.java_arguments(method, c_type)?, c_type(&method.result)?);
-        Ok(Call { callee: Callee::Boxed, args, result, status: None })
+        Ok(Call::new(Callee::Boxed, args, result))
     }
 
     pub(super) fn rust_call(
@@ -39,12 +39,7 @@ impl Binder<'_> {
             args.insert(0, Arg { c: CType::Pointer, source: Source::This });
         }
         let path = entry.native.expand(&method.signature, &entry.path);
-        Ok(Call {
-            callee: Callee::Rust { path, fallible: entry.fallible },
-            args,
-            result,
-            status: None,
-        })
+        Ok(Call::new(Callee::Rust { path, fallible: entry.fallible }, args, result))
     }
 
     fn java_arguments(

@@ -3,6 +3,7 @@
 //! Names are looked up by C++ itself: a probe after the includes repeats each one in a `using`.
 //! So macros, namespaces and overloads resolve as they did when upstream was compiled.
 
+pub mod classes;
 pub mod types;
 pub mod values;
 

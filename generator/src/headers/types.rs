@@ -112,11 +112,11 @@ pub fn field<'a>(of: Type<'a>, path: &str) -> Option<(Entity<'a>, usize)> {
     })
 }
 
-/// The default argument of a parameter, if it has one.
-pub fn default_argument(param: Entity) -> Option<Entity> {
+pub fn default_argument(param: Entity) -> Result<Entity> {
     // The length of an array parameter is an expression too.
     let is_array = type_of(param).get_element_type().is_some();
-    param.get_children().pop().filter(|child| child.is_expression() && !is_array)
+    let default = param.get_children().pop().filter(|child| child.is_expression() && !is_array);
+    default.context("C has more parameters")
 }
 
 /// The value of a constant integer, or of one that is converted to a pointer.

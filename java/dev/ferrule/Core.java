@@ -1,5 +1,6 @@
 package dev.ferrule;
 
+import java.io.IOException;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.annotation.Platform;
 
@@ -43,6 +44,11 @@ final class Core {
                 throw failure;
             }
         }
+    }
+
+    /** Called by the core, for the path of another of the jar's libraries. It throws if there is none. */
+    static String unpack(String library) throws IOException {
+        return Loader.cacheResource(Core.class, Loader.getPlatform() + "/" + library).getAbsolutePath();
     }
 
     private static native void linkModule(String module);

@@ -24,6 +24,9 @@
 //! | `T@kept`, `T@call`, `T@once:symbol` | A callback and its lifetime |
 //! | `{8,4}`, `{8,4,f32}` | A struct by value: size, alignment and the type of all its fields |
 //! | `i32:CUresult`, `i32:CUresult?` | A status; one whose every code is an answer |
+//! | `try c`, `try virtual 3` | A callee that may throw; one in a slot of the vtable |
+//! | `new:object:symbol`, `new:this:15` | A C++ result, with its destructor's symbol or slot |
+//! | `T@vector`, `T&00ff`, `=&00ff` | A `std::vector`; a struct's bytes for null, or left out |
 //! | `4x16`, `4x`, `->` | An index's stride and length; an unknown length; behind a pointer |
 
 mod parse;

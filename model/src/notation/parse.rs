@@ -96,6 +96,7 @@ impl<'a> Parser<'a> {
         for (arg, word) in args.iter_mut().zip(words) {
             arg.source = match word.as_bytes() {
                 b"this" => Source::This,
+                [b'=', b'&', ..] => Source::Default(hex::decode(&word[2..])?),
                 [b'=', ..] => Source::Fixed(word[1..].parse()?),
                 bytes => {
                     let marked = bytes.iter().position(|c| matches!(c, b'!' | b'&' | b'^' | b'@'));
@@ -147,7 +148,9 @@ fn kind<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<ClassKind> {
 
 /// The binding that a line's overloads share: a member as a getter, a call without its sources.
 fn binding<'a>(name: &str, fields: &mut impl Iterator<Item = &'a str>) -> Result<Binding> {
-    let (keyword, rest) = first_word(fields.next().context("the binding is missing")?);
+    let text = fields.next().context("the binding is missing")?;
+    let throwing = text.strip_prefix("try ");
+    let (keyword, rest) = first_word(throwing.unwrap_or(text));
     let callee = match keyword {
         "allocate" => return Ok(Binding::Allocate),
         "allocate-array" => return Ok(Binding::AllocateArray),
@@ -157,9 +160,12 @@ fn binding<'a>(name: &str, fields: &mut impl Iterator<Item = &'a str>) -> Result
         "c" => Callee::Symbol(if rest.is_empty() { name } else { rest }.to_owned()),
         "rust" | "fallible" => Callee::Rust { path: rest.into(), fallible: keyword == "fallible" },
         "boxed" => Callee::Boxed,
+        "virtual" => Callee::Virtual(rest.parse()?),
+        "zeros" => Callee::Zeros,
         _ => bail!("unknown binding"),
     };
-    call(callee, fields.next().context("the prototype is missing")?).map(Binding::Call)
+    let call = call(callee, fields.next().context("the prototype is missing")?)?;
+    Ok(Binding::Call(Call { throws: throwing.is_some(), ..call }))
 }
 
 fn member(text: &str) -> Result<Member> {
@@ -174,17 +180,19 @@ fn member(text: &str) -> Result<Member> {
 
 fn call(callee: Callee, prototype: &str) -> Result<Call> {
     let (result, args) = first_word(prototype);
-    let result = &mut result.split(':');
     let arg = |word: &str| Ok(Arg { c: word.parse()?, source: Source::This });
-    Ok(Call {
-        callee,
-        args: args.split_ascii_whitespace().map(arg).collect::<Result<_>>()?,
-        result: next(result)?,
-        status: result.next().map(|name| StatusUse {
-            name: name.trim_end_matches('?').to_owned(),
-            is_answer: name.ends_with('?'),
-        }),
-    })
+    let args = args.split_ascii_whitespace().map(arg).collect::<Result<_>>()?;
+    let mut call = Call::new(callee, args, CType::Void);
+    match result.split_once(':') {
+        None => call.result = result.parse()?,
+        Some(("new", made)) => call.made = Some(made.parse()?),
+        Some((result, status)) => {
+            let name = status.trim_end_matches('?').to_owned();
+            call.status = Some(StatusUse { name, is_answer: status.ends_with('?') });
+            call.result = result.parse()?;
+        }
+    }
+    Ok(call)
 }
 
 fn passing(suffix: &str, c: CType) -> Result<Passing> {
@@ -193,6 +201,8 @@ fn passing(suffix: &str, c: CType) -> Result<Passing> {
         "" | "!" => Passing::Address { constant: suffix == "!" },
         "&" => Passing::Reference,
         "^" | "^!" => Passing::Indirect { constant: suffix == "^!" },
+        "@vector" => Passing::Vector,
+        _ if suffix.starts_with('&') => Passing::ReferenceOr(hex::decode(&suffix[1..])?),
         "@kept" => Passing::Callback(Lifetime::Kept),
         "@call" => Passing::Callback(Lifetime::Call),
         _ => match suffix.strip_prefix("@once:") {

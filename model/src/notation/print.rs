@@ -81,6 +81,7 @@ impl<'a> Names<'a> {
         match source {
             Source::This => "this".to_owned(),
             Source::Fixed(value) => format!("={value}"),
+            Source::Default(bytes) => format!("=&{}", hex::encode(bytes)),
             Source::Param { index, passing } => {
                 self.java(&native.params[usize::from(*index)]) + &suffix(passing)
             }
@@ -105,6 +106,8 @@ fn suffix(passing: &Passing) -> String {
         Passing::Value | Passing::Address { constant: false } => String::new(),
         Passing::Address { constant: true } => "!".to_owned(),
         Passing::Reference => "&".to_owned(),
+        Passing::ReferenceOr(bytes) => format!("&{}", hex::encode(bytes)),
+        Passing::Vector => "@vector".to_owned(),
         Passing::Indirect { constant: false } => "^".to_owned(),
         Passing::Indirect { constant: true } => "^!".to_owned(),
         Passing::Callback(Lifetime::Kept) => "@kept".to_owned(),
@@ -124,7 +127,10 @@ fn head(native: &Native) -> String {
         }
         Binding::Constant(constant) => format!("constant {constant}"),
         Binding::Jni(path) => format!("jni {path}"),
-        Binding::Call(call) => format!("{} | {}", callee(native, &call.callee), prototype(call)),
+        Binding::Call(call) => {
+            let throws = if call.throws { "try " } else { "" };
+            format!("{throws}{} | {}", callee(native, &call.callee), prototype(call))
+        }
     };
     format!("{} {} | {binding}", if native.is_static { "static" } else { "method" }, native.name)
 }
@@ -136,12 +142,14 @@ fn callee(native: &Native, callee: &Callee) -> String {
         Callee::Rust { path, fallible: false } => format!("rust {path}"),
         Callee::Rust { path, fallible: true } => format!("fallible {path}"),
         Callee::Boxed => "boxed".to_owned(),
+        Callee::Virtual(slot) => format!("virtual {slot}"),
+        Callee::Zeros => "zeros".to_owned(),
     }
 }
 
 fn prototype(call: &Call) -> String {
     let result = match &call.status {
-        None => call.result.to_string(),
+        None => call.made.as_ref().map_or(call.result.to_string(), |made| format!("new:{made}")),
         Some(StatusUse { name, is_answer: false }) => format!("{}:{name}", call.result),
         Some(StatusUse { name, is_answer: true }) => format!("{}:{name}?", call.result),
     };

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail};
 
-use crate::{Aggregate, CType, Constant, Index, Primitive, Scalar, Stored};
+use crate::{Aggregate, CType, Constant, Destructor, Index, Made, Primitive, Scalar, Stored};
 
 /// Spells each value of a plain enum, in both directions.
 macro_rules! spell {
@@ -139,6 +139,53 @@ impl FromStr for Constant {
             Some(("struct", bytes)) => Self::Struct(hex::decode(bytes)?),
             _ => bail!("`{word}` is no constant"),
         })
+    }
+}
+
+impl Display for Made {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::This(destructor) => write!(f, "this:{destructor}"),
+            Self::Array(destructor) => write!(f, "array:{destructor}"),
+            Self::Object(destructor) => write!(f, "object:{destructor}"),
+            Self::Values => f.write_str("values"),
+            Self::Objects { mover, destructor } => write!(f, "objects:{mover}:{destructor}"),
+            Self::Shared => f.write_str("shared"),
+        }
+    }
+}
+
+impl FromStr for Made {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        let parts = &mut word.split(':');
+        Ok(match parts.next() {
+            Some("this") => Self::This(next(parts)?),
+            Some("array") => Self::Array(next(parts)?),
+            Some("object") => Self::Object(next(parts)?),
+            Some("values") => Self::Values,
+            Some("objects") => Self::Objects { mover: next(parts)?, destructor: next(parts)? },
+            Some("shared") => Self::Shared,
+            _ => bail!("`{word}` is no C++ result"),
+        })
+    }
+}
+
+impl Display for Destructor {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Symbol(symbol) => symbol.fmt(f),
+            Self::Virtual(slot) => slot.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Destructor {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        Ok(word.parse().map_or_else(|_| Self::Symbol(word.to_owned()), Self::Virtual))
     }
 }
 

@@ -1,0 +1,27 @@
+//! What C++ adds to a call.
+
+/// A result with a destructor. The callee builds it in storage that the caller provides, and Java
+/// comes to own it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Made {
+    /// The callee is a constructor, and the object becomes `this`.
+    This(Destructor),
+    /// Likewise, for each element of an array whose length is the one argument.
+    Array(Destructor),
+    /// An object returned by value.
+    Object(Destructor),
+    /// A `std::vector` of plain values.
+    Values,
+    /// A `std::vector` of objects, with the symbol of their move constructor.
+    Objects { mover: String, destructor: Destructor },
+    /// A `std::shared_ptr`.
+    Shared,
+}
+
+/// The destructor that leaves an object's storage in place.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Destructor {
+    Symbol(String),
+    /// A slot of the object's vtable.
+    Virtual(u32),
+}

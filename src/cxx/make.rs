@@ -1,0 +1,217 @@
+//! Natives that give Java a C++ object: constructors, and functions that return one.
+
+use std::ffi::c_void;
+use std::mem::{self, ManuallyDrop};
+use std::ptr;
+
+use ferrule_descriptors::{ClassId, MAX_MAKER_ARGS};
+
+use super::objects::{Objects, Shared, Vector};
+use super::{Destructor, Symbol, bridge, catching};
+use crate::call::{self, Caller};
+use crate::error::Result;
+use crate::jvm::{Env, doorway};
+use crate::pointer::{Allocation, Pointer};
+use crate::tables::{self, Class, FUNCTIONS, Method};
+
+/// How one native makes its object.
+pub struct Maker {
+    pub class: ClassId,
+    pub makes: Makes,
+}
+
+/// The model's `Made`, which says what each is.
+pub enum Makes {
+    This(Destructor),
+    Array(Destructor),
+    Object(Destructor),
+    Values,
+    Objects { mover: Symbol, destructor: Destructor },
+    Shared,
+}
+
+/// What a callee made, until Java owns it.
+enum Product {
+    /// The objects come first, so that they are destroyed before their memory is freed.
+    Block(Option<Objects>, Allocation),
+    Shared(Box<Shared>),
+}
+
+/// Serves a native whose caller ends in [`Maker::run`]. A constructor's `this` comes to own the
+/// object; any other native returns a new owner.
+///
+/// # Safety
+/// As for [`call::function`]; the last word is spare.
+pub unsafe fn make(
+    env: Env,
+    id: u32,
+    maker: &Maker,
+    this: Option<Pointer>,
+    words: &mut [u64],
+    caller: Caller,
+) -> Option<Pointer> {
+    let function = &FUNCTIONS[id as usize];
+    let body = || {
+        let mut product = None::<Product>;
+        words[words.len() - 1] = &raw mut product as u64;
+        // SAFETY: the caller's promise, and the last word is what `Maker::run` expects.
+        unsafe { call::call_in_full(env, id, this, words, caller) }?;
+        let Some(product) = product else { return Ok(None) };
+        let owner = match (&maker.makes, this) {
+            (Makes::This(_) | Makes::Array(_), Some(this)) => this,
+            _ => Pointer::blank(env, maker.class)?,
+        };
+        product.give_to(env, owner).map(|()| Some(owner))
+    };
+    doorway(env, || Method(function.class, function.name), body)
+}
+
+impl Maker {
+    /// Calls `code`, and leaves what it made at `product`. A constructor with no code leaves zeros.
+    ///
+    /// # Safety
+    /// `code` makes what `self` says from `args`, and `product` is the last word of [`make`].
+    pub unsafe fn run(&self, code: *mut c_void, args: &[u64], product: *mut c_void) -> Result<u64> {
+        let (class, bridge) = (tables::class(self.class), bridge::get()?);
+        let words = &padded(args);
+        // SAFETY: the caller's promise. Each storage has room for what `code` returns.
+        unsafe {
+            let return_into = |storage| catching(|| (bridge.return_into)(storage, code, words));
+            *product.cast::<Option<Product>>() = match &self.makes {
+                Makes::This(destructor) => {
+                    Some(build(class, destructor, 1, |at, _| construct(code, at, args))?)
+                }
+                Makes::Array(destructor) => {
+                    Some(build(class, destructor, args[0] as i64, |at, _| {
+                        construct(code, at, &[])
+                    })?)
+                }
+                Makes::Object(destructor) => {
+                    Some(build(class, destructor, 1, |at, _| return_into(at))?)
+                }
+                Makes::Shared => {
+                    let shared = returned(Shared::empty(bridge), return_into)?;
+                    (shared.object != 0).then(|| Product::Shared(Box::new(shared)))
+                }
+                Makes::Values => copy_out(class, &returned(Vector::empty(bridge), return_into)?)?,
+                Makes::Objects { mover, destructor } => {
+                    let (mover, originals) =
+                        (mover.find(class)?, Objects::none(class, destructor)?);
+                    let vector = returned(Vector::empty(bridge), return_into)?;
+                    move_out(class, destructor, mover as _, &vector, originals)?
+                }
+            };
+        }
+        Ok(0)
+    }
+}
+
+/// A callee ignores the words that it does not declare.
+fn padded<'a>(args: impl IntoIterator<Item = &'a u64>) -> [u64; MAX_MAKER_ARGS] {
+    let mut args = args.into_iter();
+    std::array::from_fn(|_| args.next().copied().unwrap_or(0))
+}
+
+/// Has a standard type built over `empty`. A callee that throws has already destroyed it.
+fn returned<T>(empty: T, return_into: impl Fn(*mut c_void) -> Result<()>) -> Result<T> {
+    let mut storage = ManuallyDrop::new(empty);
+    return_into((&raw mut storage).cast()).map(|()| ManuallyDrop::into_inner(storage))
+}
+
+/// # Safety
+/// `code` is null, or a constructor that takes `args` and fits `storage`.
+unsafe fn construct(code: *mut c_void, storage: *mut c_void, args: &[u64]) -> Result<()> {
+    type Constructor = unsafe extern "C-unwind" fn(u64, u64, u64, u64, u64, u64, u64, u64);
+    let [this, a, b, c, d, e, f, g] = padded([&(storage as u64)].into_iter().chain(args));
+    // SAFETY: the caller's promise, and every argument is an integer or an address.
+    unsafe {
+        let Some(code) = mem::transmute::<*mut c_void, Option<Constructor>>(code) else {
+            return Ok(());
+        };
+        catching(|| code(this, a, b, c, d, e, f, g))
+    }
+}
+
+/// Allocates `count` objects and has each one built, from zeros, by `build_one(address, index)`.
+///
+/// # Safety
+/// `build_one` builds an object of `class`, or fails and leaves none.
+unsafe fn build(
+    class: &Class,
+    destructor: &Destructor,
+    count: i64,
+    build_one: impl Fn(*mut c_void, usize) -> Result<()>,
+) -> Result<Product> {
+    let allocation = Allocation::new(class, count)?;
+    let mut objects = Objects::none(class, destructor)?;
+    let (first, size) = (allocation.as_ptr(), class.size as usize);
+    for index in 0..count as usize {
+        // SAFETY: the allocation has room, and outlives `objects` both here and in the product.
+        unsafe {
+            let storage = first.add(index * size);
+            storage.write_bytes(0, size);
+            build_one(storage.cast(), index)?;
+            objects.hold(first, index + 1);
+        }
+    }
+    Ok(Product::Block((count > 0).then_some(objects), allocation))
+}
+
+fn length(class: &Class, vector: &Vector) -> usize {
+    (vector.end as usize - vector.begin as usize) / class.size as usize
+}
+
+/// An empty vector gives nothing.
+///
+/// # Safety
+/// The vector's elements are plain values of `class`.
+unsafe fn copy_out(class: &Class, vector: &Vector) -> Result<Option<Product>> {
+    let count @ 1.. = length(class, vector) else { return Ok(None) };
+    let allocation = Allocation::new(class, count as i64)?;
+    // SAFETY: both blocks hold `count` elements.
+    unsafe {
+        ptr::copy_nonoverlapping(vector.begin, allocation.as_ptr(), count * class.size as usize)
+    };
+    Ok(Some(Product::Block(None, allocation)))
+}
+
+/// Moves a vector's objects into an allocation, and has `originals` destroy what is left of them.
+///
+/// # Safety
+/// The vector's elements are objects of `class`, whose move constructor is `mover`.
+unsafe fn move_out(
+    class: &Class,
+    destructor: &Destructor,
+    mover: *mut c_void,
+    vector: &Vector,
+    mut originals: Objects,
+) -> Result<Option<Product>> {
+    let count @ 1.. = length(class, vector) else { return Ok(None) };
+    let original = |index| vector.begin as u64 + index as u64 * u64::from(class.size);
+    // SAFETY: the caller's promise, and the vector outlives `originals`.
+    unsafe {
+        originals.hold(vector.begin, count);
+        build(class, destructor, count as i64, |at, index| construct(mover, at, &[original(index)]))
+            .map(Some)
+    }
+}
+
+impl Product {
+    fn give_to(self, env: Env, owner: Pointer) -> Result<()> {
+        unsafe extern "C" fn release(shared: *mut c_void) {
+            // SAFETY: Java calls a deallocator once, with the box that it was given.
+            drop(unsafe { Box::from_raw(shared.cast::<Shared>()) });
+        }
+
+        match self {
+            Self::Block(None, allocation) => allocation.give_to(env, owner),
+            Self::Block(Some(objects), allocation) => allocation.give_with(env, owner, objects),
+            Self::Shared(shared) => {
+                let fields = owner.fields(env)?;
+                // SAFETY: any thread may drop a `shared_ptr`, and only `release` frees the box.
+                unsafe { fields.own(shared.object, 0, Box::into_raw(shared) as u64, release) };
+                Ok(())
+            }
+        }
+    }
+}

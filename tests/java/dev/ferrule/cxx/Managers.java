@@ -1,0 +1,44 @@
+package dev.ferrule.cxx;
+
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.Project;
+import dev.ferrule.support.StandIn;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.Loader;
+
+/** {@code tests/native/managers.cpp}, which stands in for nvCOMP's C++ API. */
+final class Managers {
+    private Managers() {
+    }
+
+    /** Puts the stand-in before the real libraries. */
+    static Jvm standIn(Jvm jvm) {
+        File[] packages = Project.WHEELS.resolveSibling("nvidia").toFile().listFiles();
+        Stream<Path> roots = Stream.concat(Stream.of(packages).map(File::toPath).sorted(),
+                Stream.of(Project.ROOT.resolve("generator")));
+        String[] flags = Stream.concat(roots.map(root -> "-isystem" + root.resolve("include")),
+                Stream.of("-std=c++17", "-fno-access-control", "-lstdc++")).toArray(String[]::new);
+        return jvm.libraries(StandIn.compile("managers.cpp", StandIn.soname("nvcomp"), flags)).wheels();
+    }
+
+    /** How many managers, and states behind configs, have been made and not destroyed. */
+    static int liveObjects() {
+        return variable("live_objects").get();
+    }
+
+    /** What every later call does after it has printed its arguments. */
+    static void then(Ending ending) {
+        variable("fail_with").put(ending.ordinal());
+    }
+
+    private static IntPointer variable(String name) {
+        return new IntPointer(Loader.addressof(name));
+    }
+
+    enum Ending {
+        RETURN, THROW_EXCEPTION, THROW_NUMBER
+    }
+}
