@@ -145,6 +145,12 @@ int cuGraphAddHostNode(void **node, Graph *graph, void **dependencies, size_t co
     return SUCCESS;
 }
 
+// Fills all the room that it is told there is.
+int cuGraphGetNodes(Graph *graph, void **nodes, size_t *room) {
+    for (size_t i = 0; i < *room; i++) nodes[i] = graph;
+    return SUCCESS;
+}
+
 int cuGraphInstantiateWithFlags(Graph **executable, Graph *graph, unsigned long long flags) {
     *executable = graph;
     return flags == 0 ? SUCCESS : INVALID_VALUE;

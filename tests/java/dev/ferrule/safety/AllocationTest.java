@@ -46,6 +46,17 @@ class AllocationTest {
     }
 
     @OnOurs
+    void memoryThatWasFreedOrMovedByHandIsNotFreedAgain() {
+        try (IntPointer freed = new IntPointer(4); IntPointer moved = new IntPointer(1, 2)) {
+            Pointer.free(freed);
+            IntPointer grown = new IntPointer(Pointer.realloc(moved, 1 << 24));
+            assertEquals(2, grown.put(1 << 20, 3).get(1));
+            Pointer.free(grown);
+        }
+        assertEquals(0, Pointer.totalCount());
+    }
+
+    @OnOurs
     void theSizesThatUpstreamForgetsAreRegistered() {
         LongPointer memory = new LongPointer(10).zero();
         cudaGraphKernelNodeUpdate updates = new cudaGraphKernelNodeUpdate(memory);

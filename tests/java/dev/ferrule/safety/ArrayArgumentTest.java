@@ -8,6 +8,7 @@ import static org.bytedeco.cuda.global.cudart.cuDeviceGetName;
 import static org.bytedeco.cuda.global.cudart.cuDriverGetVersion;
 import static org.bytedeco.cuda.global.cudart.cuGetErrorName;
 import static org.bytedeco.cuda.global.cudart.cuGetErrorString;
+import static org.bytedeco.cuda.global.cudart.cuGraphGetNodes;
 import static org.bytedeco.cuda.global.cudart.cuMemHostGetDevicePointer;
 import static org.bytedeco.cuda.global.nppisu.nppiMalloc_32f_C1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -34,6 +35,8 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Stream;
+import org.bytedeco.cuda.cudart.CUgraphNode_st;
+import org.bytedeco.cuda.cudart.CUgraph_st;
 import org.bytedeco.cuda.global.nppisu;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.CharPointer;
@@ -43,6 +46,7 @@ import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.ShortPointer;
+import org.bytedeco.javacpp.SizeTPointer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
@@ -106,6 +110,17 @@ class ArrayArgumentTest {
                 () -> cuCtxGetStreamPriorityRange(sound, new int[0]), "argument 1");
         overrun("cuCtxGetStreamPriorityRange", () -> cuCtxGetStreamPriorityRange(new int[0], sound));
         assertEquals(7, sound[0]);
+    }
+
+    @OnOurs
+    void onePointerCannotTakeSeveralAddresses() {
+        CUgraph_st graph = new CUgraph_st(pointerAt(64));
+        CUgraphNode_st node = new CUgraphNode_st();
+        refused(ArrayIndexOutOfBoundsException.class, "cudart.cuGraphGetNodes",
+                () -> cuGraphGetNodes(graph, node, new SizeTPointer(1).put(2)), "argument 1");
+        assertTrue(node.isNull());
+        assertEquals(0, cuGraphGetNodes(graph, node, new SizeTPointer(1).put(1)));
+        assertEquals(64, node.address());
     }
 
     @OnBoth

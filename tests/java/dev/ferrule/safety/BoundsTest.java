@@ -14,8 +14,10 @@ import dev.ferrule.fork.Presets;
 import dev.ferrule.fork.With;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.bytedeco.cuda.cudart.CUDA_RESOURCE_VIEW_DESC_v1;
 import org.bytedeco.cuda.cudart.CUtensorMap;
 import org.bytedeco.cuda.cudart.cudaMemcpy3DParms;
@@ -108,6 +110,15 @@ class BoundsTest {
     }
 
     @OnOurs
+    @With(options = "-Dorg.bytedeco.javacpp.noPointerGC=true")
+    void anAllocationIsBoundedWithoutJavaCppsAccounting() {
+        IntPointer ints = new IntPointer(100);
+        assertEquals(1, new BytePointer(ints).put(399, (byte) 1).get(399));
+        outOfBounds("IntPointer.get", () -> ints.get(110));
+        outOfBounds("IntPointer.get", () -> ints.get(-1));
+    }
+
+    @OnOurs
     void aWideValueMustFitWhole() {
         BytePointer bytes = new BytePointer(10).zero();
         bytes.putLong(2, -1).putInt(6, -1).putShort(8, (short) -1);
@@ -174,6 +185,16 @@ class BoundsTest {
         outOfBounds("Pointer.memset", () -> small.limit(3).zero());
         assertEquals(List.of(1L, 2L), List.of(small.position(), large.position()));
         assertEquals(List.of(1, 2, 7), List.of(small.get(-1), small.get(0), large.get(-2)));
+    }
+
+    @OnOurs
+    void memcpyAllowsRangesThatOverlap() {
+        int[] values = IntStream.range(0, 5000).toArray();
+        IntPointer ints = new IntPointer(values);
+        Pointer.memcpy(ints.getPointer(1), ints, 4 * 4999);
+        int[] moved = new int[4999];
+        ints.position(1).get(moved);
+        assertArrayEquals(Arrays.copyOf(values, 4999), moved);
     }
 
     @OnOurs
