@@ -7,6 +7,7 @@ mod call;
 mod callback;
 mod chrono;
 mod cxx;
+mod doctor;
 mod error;
 mod exports;
 mod inline;

@@ -3,7 +3,10 @@
 use std::ffi::CString;
 use std::slice;
 
+use jni::strings::JNIString;
+
 use super::{Env, Object};
+use crate::error::Result;
 
 /// A `java.lang.String`.
 #[derive(Clone, Copy)]
@@ -14,6 +17,13 @@ pub struct JavaString(Object);
 /// themselves, up to three bytes for each, and a NUL.
 pub const fn room(length: usize) -> usize {
     5 * length + 1
+}
+
+/// A new `String`, as a local reference that a native can return.
+pub fn new(env: Env, text: &str) -> Result<Object> {
+    let text = JNIString::from(text);
+    // SAFETY: the text is modified UTF-8 with a NUL, and NewStringUTF throws if it returns null.
+    unsafe { Object::or_pending(raw_jni!(env, NewStringUTF, text.as_ptr())) }
 }
 
 impl JavaString {
@@ -44,6 +54,11 @@ impl JavaString {
             bytes.add(count).write(0);
             slice::from_raw_parts(bytes, count)
         }
+    }
+
+    /// A name, which has no NUL in it.
+    pub fn to_string(self, env: Env) -> String {
+        self.to_c_string(env).to_string_lossy().into_owned()
     }
 
     /// The string as C reads it: up to its first NUL.

@@ -19,6 +19,8 @@ use std::sync::LazyLock;
 use crate::error::{Error, Kind, Result};
 use crate::tables::{LIBRARIES, Module};
 use finder::Finder;
+pub use missing::Missing;
+pub use shared::Shared;
 
 static FINDER: LazyLock<Finder> =
     LazyLock::new(|| Finder::new(LIBRARIES, &|variable| env::var_os(variable)));
@@ -26,17 +28,18 @@ static FINDER: LazyLock<Finder> =
 /// Opens the libraries of `module`, or says which are missing and how to get them.
 pub fn link(module: &Module) -> Result<()> {
     FINDER.open_all(module.libraries).map_err(|why| {
-        let message = format!(
-            "Ferrule cannot load the module {}.\n{why}\n\
-             Run dev.ferrule.Doctor for a full report. With -Dferrule.cuda=optional, structs and \
-             callbacks work without CUDA.",
-            module.name
-        );
-        Error::new(Kind::UnsatisfiedLink, message)
+        let ways_on = "Run dev.ferrule.Doctor for a full report. With -Dferrule.cuda=optional, \
+                       structs and callbacks work without CUDA.";
+        Error::new(Kind::UnsatisfiedLink, format!("{why}\n{ways_on}"))
     })
 }
 
 /// The address of the function `name` of `module`, whose libraries are opened if need be.
 pub fn symbol(module: &Module, name: &CStr) -> Result<NonNull<c_void>> {
     FINDER.symbol(module.libraries, name).map_err(|why| Error::new(Kind::UnsatisfiedLink, why))
+}
+
+/// Opens the library in row `index` of the table.
+pub fn open(index: usize) -> std::result::Result<&'static Shared, Missing> {
+    FINDER.open(index)
 }

@@ -68,6 +68,12 @@ impl Shared {
         Self::new(Library::this())
     }
 
+    /// Ferrule's own library.
+    pub fn core() -> Option<Self> {
+        // SAFETY: the library that holds a running function is loaded.
+        Self::loaded(unsafe { file_at(Self::core as *const c_void) }?)
+    }
+
     fn dlopen(file: &Path, flags: c_int) -> Result<Self, String> {
         // SAFETY: NVIDIA's libraries are made to be opened this way: their initialisers ask
         // nothing of the caller.
@@ -90,14 +96,8 @@ impl Shared {
     /// The address of `name`, if this very object defines it.
     pub fn own_symbol(&self, name: &CStr) -> Option<NonNull<c_void>> {
         let address = self.symbol(name)?;
-        let mut info = MaybeUninit::uninit();
-        // SAFETY: `dladdr` fills `info` when it returns non-zero, with a file name that lives as
-        // long as the object, which `self` keeps loaded.
-        let definer = unsafe {
-            let found = libc::dladdr(address.as_ptr(), info.as_mut_ptr()) != 0;
-            found.then(|| path(info.assume_init().dli_fname))?
-        };
-        (definer == self.file()).then_some(address)
+        // SAFETY: `self` keeps every object that `symbol` searches loaded.
+        (unsafe { file_at(address.as_ptr()) }? == self.file()).then_some(address)
     }
 
     /// The file that it was loaded from.
@@ -155,6 +155,18 @@ impl Shared {
         // SAFETY: `self.library` keeps the handle open, and the caller vouches for `answer`.
         let status = unsafe { libc::dlinfo(handle, request, answer.cast()) };
         assert_eq!(status, 0, "dlinfo refused request {request}");
+    }
+}
+
+/// The file of the object that holds `address`.
+///
+/// # Safety
+/// That object must stay loaded for `'a`.
+unsafe fn file_at<'a>(address: *const c_void) -> Option<&'a Path> {
+    let mut info = MaybeUninit::uninit();
+    // SAFETY: `dladdr` fills `info` when it returns non-zero, with a name that the object owns.
+    unsafe {
+        (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| path(info.assume_init().dli_fname))
     }
 }
 

@@ -83,7 +83,7 @@ extern "system" fn Java_dev_ferrule_Layouts_describe(
         env,
         || "Layouts.describe",
         || {
-            let class = tables::find_class(&name.to_c_string(env).to_string_lossy());
+            let class = tables::find_class(&name.to_string(env));
             class.into_iter().flat_map(entries).try_for_each(|(key, value)| {
                 env.checked(|env| {
                     let (key, offsets) = (env.new_string(key)?, offsets.checked(env));

@@ -5,6 +5,8 @@
 
 mod layouts;
 mod line;
+mod modules;
+mod takeover;
 
 use std::ffi::c_void;
 
@@ -13,10 +15,8 @@ use jni::sys::{JNI_ERR, JNI_VERSION_1_6, JNINativeMethod, JavaVM, jint};
 use jni::{JValue, jni_sig, jni_str};
 
 use crate::error::{Error, Kind, Result};
-use crate::jvm::string::JavaString;
-use crate::jvm::{Env, Object, classes, doorway, threads};
-use crate::settings::Cuda;
-use crate::{call, exports, libraries, logging, settings, tables};
+use crate::jvm::{Env, classes, doorway, threads};
+use crate::{call, exports, logging, settings, tables};
 
 /// # Safety
 /// Only the JVM calls it, as it loads this library.
@@ -98,28 +98,4 @@ fn claim_core_natives(env: Env) -> Result<()> {
         env.check()?;
     }
     Ok(())
-}
-
-/// `Core.linkModule`: opens the NVIDIA libraries of the module whose shim is being loaded.
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_ferrule_Core_linkModule(env: Env, _: Object, name: JavaString) {
-    let name = name.to_c_string(env);
-    let name = name.to_string_lossy();
-    doorway(
-        env,
-        || format!("Ferrule, module {name}"),
-        || {
-            let unknown = || {
-                Error::new(
-                    Kind::UnsatisfiedLink,
-                    format!("CUDA {} has no such module", tables::LINE),
-                )
-            };
-            let module = tables::find_module(&name).ok_or_else(unknown)?;
-            match settings::get().cuda {
-                Cuda::Required => libraries::link(module),
-                Cuda::Optional => Ok(()),
-            }
-        },
-    )
 }

@@ -20,21 +20,51 @@ final class Core {
      * {@code libjnicublas0.so} for the copy that a second class loader gets.
      */
     static void link(String shim) {
-        load();
         int end = shim.indexOf('.');
         while (Character.isDigit(shim.charAt(end - 1))) {
             end--;
         }
-        linkModule(shim.substring(SHIM_PREFIX.length(), end));
+        String module = shim.substring(SHIM_PREFIX.length(), end);
+        if (module.equals("javacpp") && !wasAskedFor()) {
+            loadForPointer();
+        }
+        load();
+        linkModule(module);
+    }
+
+    /** Loads the core from the static initialiser of {@code Pointer}, before any shim of a CUDA module. */
+    private static void loadForPointer() {
+        try {
+            load();
+        } catch (UnsatisfiedLinkError e) {
+            // Pointer swallows the error, and the program would be told only that some native is missing.
+            System.err.println(e.getMessage());
+            throw e;
+        }
+        // Upstream's library initialises Pointer as it loads, and cudart's is the first to be loaded.
+        if (Loader.getLoadedLibraries().containsKey("jnicudart")) {
+            Takeover.bindAll("cudart");
+        }
+    }
+
+    /** Returns whether the core has been loaded, or has failed to. */
+    static boolean wasAskedFor() {
+        return loaded || failure != null;
     }
 
     /** Loads the core. JavaCPP swallows some failures, so each later attempt is told the first one's reason. */
     static void load() {
         // A shim already holds this lock, so taking any other would risk a deadlock.
         synchronized (Loader.class) {
-            if (!loaded && failure == null) {
+            if (!wasAskedFor()) {
                 try {
-                    Loader.load(Core.class);
+                    String core = Loader.load(Core.class);
+                    if (core == null) {
+                        // The program has turned JavaCPP's loading off, to load the core by hand.
+                        System.loadLibrary("ferrule");
+                    } else {
+                        Libraries.install(core);
+                    }
                     loaded = true;
                 } catch (UnsatisfiedLinkError e) {
                     failure = e.getCause() instanceof UnsatisfiedLinkError ? (UnsatisfiedLinkError) e.getCause() : e;
@@ -51,5 +81,6 @@ final class Core {
         return Loader.cacheResource(Core.class, Loader.getPlatform() + "/" + library).getAbsolutePath();
     }
 
-    private static native void linkModule(String module);
+    /** Opens the module's NVIDIA libraries, or throws an account of those that are missing. */
+    static native void linkModule(String module);
 }

@@ -1,0 +1,81 @@
+//! The list of NVIDIA's libraries: a row for each wheel, under the folder that holds it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::versions;
+use crate::libraries::{self, Missing};
+use crate::logging::escape;
+use crate::tables::LIBRARIES;
+
+const WIDTH: usize = 100;
+const INDENT: usize = 10;
+
+/// The files of one wheel in one folder.
+#[derive(Default)]
+struct Row {
+    version: Option<String>,
+    files: Vec<String>,
+}
+
+/// Opens every library, and lists those found and those missing.
+pub fn list() -> Vec<String> {
+    let mut found = BTreeMap::<&Path, BTreeMap<_, Row>>::new();
+    let mut missing = BTreeMap::<_, Vec<Missing>>::new();
+    for (index, library) in LIBRARIES.iter().enumerate() {
+        match libraries::open(index) {
+            Ok(shared) => {
+                let folder = shared.file().parent().unwrap_or(shared.file());
+                let row = found.entry(folder).or_default().entry(library.wheel).or_default();
+                row.version = row.version.take().or_else(|| versions::of(library.name, shared));
+                row.files.push(real_name(shared.file()));
+            }
+            Err(why) => missing.entry(library.wheel).or_default().push(why),
+        }
+    }
+    let mut lines = Vec::new();
+    for (folder, rows) in found {
+        lines.push(format!("\nIn {}", escape(&folder.to_string_lossy())));
+        for row in rows.values() {
+            wrap(row.version.as_deref().unwrap_or("?"), &row.files, &mut lines);
+        }
+    }
+    if !missing.is_empty() {
+        lines.push("\nMissing (-Dferrule.log=debug shows each place tried)".into());
+    }
+    lines.extend(missing.values().map(|group| summarise(group)));
+    lines
+}
+
+/// The name that links lead to. A toolkit's and the driver's spell out the whole version.
+fn real_name(file: &Path) -> String {
+    let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    escape(&real.file_name().unwrap_or_default().to_string_lossy())
+}
+
+fn wrap(version: &str, files: &[String], lines: &mut Vec<String>) {
+    let mut line = format!("{:INDENT$}", format!("  {version}"));
+    for file in files {
+        if line.len() + file.len() >= WIDTH {
+            lines.push(std::mem::replace(&mut line, " ".repeat(INDENT)));
+        }
+        line = format!("{line} {file}");
+    }
+    lines.push(line);
+}
+
+/// One line for the missing libraries of one wheel.
+fn summarise(group: &[Missing]) -> String {
+    let first = &group[0];
+    let mut what = first.library.soname.to_owned();
+    if group.len() > 1 {
+        what += &format!(" and {} more", group.len() - 1);
+    }
+    if let Some(file) = first.other_majors.first() {
+        what += &format!(" (not {})", escape(&file.to_string_lossy()));
+    }
+    match first.library.wheel {
+        Some(wheel) => format!("  {what}: pip install {wheel}"),
+        None => format!("  {what}: part of NVIDIA's driver"),
+    }
+}

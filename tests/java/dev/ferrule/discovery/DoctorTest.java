@@ -1,0 +1,85 @@
+package dev.ferrule.discovery;
+
+import static dev.ferrule.discovery.Installs.CUDART;
+import static dev.ferrule.discovery.Installs.assertSays;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.Outcome;
+import dev.ferrule.support.Project;
+import dev.ferrule.support.StandIn;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.bytedeco.javacpp.Loader;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DoctorTest {
+    private static Path driver;
+
+    @BeforeAll
+    static void buildDriver() throws IOException {
+        // A real driver has both names too, and cudarc tries the second first.
+        driver = Installs.linksTo("doctor_driver.c", List.of("libcuda.so.1", "libcuda.so"));
+    }
+
+    @Test
+    void aWorkingMachineFitsOneScreen() throws IOException {
+        Jvm jvm = Jvm.ferrule().libraries(driver).env("VIRTUAL_ENV", Installs.virtualEnvironment().toString());
+        Outcome outcome = examine(0, jvm);
+        String report = outcome.out();
+        assertSays(report, "Ferrule " + Project.LINE + "-", Loader.getVersion("org.bytedeco", "cuda"),
+                System.getProperty("java.version"), "Natives: Ferrule's", Installs.PACKAGES,
+                "Driver for CUDA 13.2", "Device 1: Stand-in 1, sm_90, 8192 MiB; test kernel passed", "CUDA is usable");
+        assertTrue(report.lines().anyMatch(line -> line.matches(" +" + Project.LINE + " +" + CUDART)), report);
+        assertFalse(report.contains("pip install"), report);
+        assertTrue(report.lines().count() <= 50, report);
+        assertEquals("", outcome.err());
+    }
+
+    @Test
+    void withNothingInstalledItSaysWhatToInstall() {
+        Installs.assumeNoCuda();
+        assertSays(examine(1, Jvm.ferrule()).out(), "libcuda.so.1 cannot be loaded", "install NVIDIA's driver",
+                CUDART + " cannot be loaded", "pip install nvidia-cublas", "CUDA is not usable");
+    }
+
+    @Test
+    void aDriverWithoutTheRuntimeIsNotUsable() {
+        Installs.assumeNoCuda();
+        assertSays(examine(1, Jvm.ferrule().libraries(driver)).out(),
+                "test kernel passed", "not usable: " + CUDART + " cannot be loaded");
+    }
+
+    @Test
+    void anEmptyDriverDoesNotCrashIt() throws IOException {
+        Jvm jvm = Jvm.ferrule().libraries(Installs.withRuntime("", 13000), StandIn.empty("libcuda.so.1"));
+        assertSays(examine(1, jvm).out(), "libcuda.so.1 is a stub");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "no device, 1, the driver says CUDA_ERROR_NO_DEVICE", "old, 1, the driver is too old",
+        "wrong, 1, test kernel gave wrong results",
+        "first is full, 0, test kernel failed with CUDA_ERROR_OUT_OF_MEMORY"})
+    void aFaultOfTheDriverIsNamed(String fault, int status, String words) throws IOException {
+        Jvm jvm = Jvm.ferrule().libraries(Installs.withRuntime("", 13000), driver).env("DRIVER_FAULT", fault);
+        assertSays(examine(status, jvm).out(), words);
+    }
+
+    @Test
+    void aWrongSettingIsReported() {
+        assertSays(examine(1, Jvm.ferrule().env("FERRULE_LOG", "loud")).out(), "FERRULE_LOG is \"loud\"");
+    }
+
+    private static Outcome examine(int status, Jvm jvm) {
+        Outcome outcome = jvm.attempt("dev.ferrule.Doctor");
+        assertEquals(status, outcome.status(), outcome::toString);
+        return outcome;
+    }
+}

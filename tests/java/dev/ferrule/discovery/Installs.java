@@ -1,0 +1,62 @@
+package dev.ferrule.discovery;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.Project;
+import dev.ferrule.support.StandIn;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Installations of CUDA, real and pretended. */
+final class Installs {
+    static final String CUDART = StandIn.soname("cudart");
+    /** Where pip puts NVIDIA's wheels, inside a Python environment. */
+    static final String PACKAGES = "lib/python3.12/site-packages/nvidia";
+
+    private Installs() {
+    }
+
+    /** A virtual environment with NVIDIA's real wheels. */
+    static Path virtualEnvironment() throws IOException {
+        Path root = Project.scratch("venv");
+        Files.createDirectories(root.resolve(PACKAGES).getParent());
+        Files.createSymbolicLink(root.resolve(PACKAGES), Project.WHEELS.resolveSibling("nvidia"));
+        return root;
+    }
+
+    /** A runtime built as {@code soname}, whose version is {@code mark}. */
+    static Path markedRuntime(String soname, int mark) {
+        return StandIn.compile("marked_cudart.c", soname, "-DMARK=" + mark).resolve(soname);
+    }
+
+    /** A new installation that has a marked runtime in {@code folder}. */
+    static Path withRuntime(String folder, int mark) throws IOException {
+        Path root = Project.scratch("cuda");
+        Files.copy(markedRuntime(CUDART, mark), Files.createDirectories(root.resolve(folder)).resolve(CUDART));
+        return root;
+    }
+
+    /** A new folder in which each of {@code names} is a link to the library that {@code source} compiles to. */
+    static Path linksTo(String source, List<String> names) throws IOException {
+        Path library = StandIn.compile(source, "libstandin.so").resolve("libstandin.so");
+        Path folder = Project.scratch("links");
+        for (String name : names) {
+            Files.createLink(folder.resolve(name), library);
+        }
+        return folder;
+    }
+
+    /** Skips a test that needs the runtime and the driver to be absent, on a machine that has either. */
+    static void assumeNoCuda() {
+        String report = Jvm.ferrule().attempt("dev.ferrule.Doctor").out();
+        assumeTrue(!report.contains("\nIn /"), "this machine has NVIDIA's libraries of its own");
+    }
+
+    static void assertSays(String text, String... parts) {
+        List.of(parts).forEach(part -> assertTrue(text.contains(part), () -> "no \"" + part + "\" in:\n" + text));
+    }
+}

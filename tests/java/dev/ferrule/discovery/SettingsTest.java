@@ -1,0 +1,70 @@
+package dev.ferrule.discovery;
+
+import static dev.ferrule.discovery.Installs.CUDART;
+import static dev.ferrule.discovery.Installs.assertSays;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.Outcome;
+import dev.ferrule.support.Project;
+import org.bytedeco.cuda.cudart.dim3;
+import org.bytedeco.cuda.global.cudart;
+import org.bytedeco.javacpp.IntPointer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** How settings are given, and what {@code ferrule.log} shows. */
+class SettingsTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', value = {
+        "cuda | required, optional", "log | off, error, warn, info, debug, trace", "exceptions | true, false"})
+    void aWrongValueIsRefusedWithThoseAllowed(String name, String allowed) {
+        Outcome outcome = Jvm.ferrule().wheels().property("ferrule." + name, "yes").attempt(() -> new dim3().x());
+        assertNotEquals(0, outcome.status());
+        assertSays(outcome.err(), "ferrule." + name + " is \"yes\"; the values allowed are " + allowed);
+    }
+
+    @Test
+    void theRefusalIsSeenByAProgramThatStartsWithAPointer() {
+        Outcome outcome = Jvm.ferrule().env("FERRULE_CUDA", "no").attempt(() -> new IntPointer(1L).put(1));
+        assertNotEquals(0, outcome.status());
+        assertSays(outcome.err(), "FERRULE_CUDA is \"no\"");
+    }
+
+    @Test
+    void aPropertyBeatsAVariable() {
+        Jvm jvm = Jvm.ferrule().env("FERRULE_CUDA", "OPTIONAL").env("FERRULE_LOG", "debug");
+        assertEquals("", jvm.property("ferrule.log", "Off").run(() -> assertEquals(1, new dim3().x())).err());
+    }
+
+    @Test
+    void nothingIsLoggedByDefault() {
+        assertEquals("", Jvm.ferrule().wheels().run(SettingsTest::call).err());
+    }
+
+    @Test
+    void debugShowsTheSearchAndNoCall() {
+        String log = Jvm.ferrule().wheels().property("ferrule.log", "debug").run(SettingsTest::call).err();
+        assertSays(log, "[ferrule debug] " + CUDART + ": ", Project.WHEELS.resolve(CUDART).toString(),
+                "libcuda.so.1: LD_LIBRARY_PATH " + Project.WHEELS + ": no such file");
+        assertFalse(log.contains("cudaSetDevice"), log);
+    }
+
+    @Test
+    void traceShowsEachCallOnOneLine() {
+        String log = Jvm.ferrule().wheels().env("FERRULE_LOG", "TRACE").run(SettingsTest::call).err();
+        String call = "\\[ferrule trace] cudaSetDevice\\(7\\).* cudaErrorInsufficientDriver.*\\d ?[nµum]?s.*";
+        assertTrue(log.lines().anyMatch(line -> line.matches(call)), log);
+        assertSays(log, "\"one\\n[ferrule warn] two\\u{1b}[2J\"");
+        assertTrue(log.lines().allMatch(line -> line.matches("\\[ferrule (debug|trace)].*")), log);
+    }
+
+    private static void call() {
+        cudart.cudaSetDevice(7);
+        cudart.cudaDeviceGetByPCIBusId(new int[1], "one\n[ferrule warn] two\u001b[2J");
+    }
+}
