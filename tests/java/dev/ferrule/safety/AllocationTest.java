@@ -30,6 +30,7 @@ import org.bytedeco.javacpp.annotation.ByPtrPtr;
 @With(cuda = With.Cuda.NONE)
 class AllocationTest {
     @OnOurs
+    @With(cuda = With.Cuda.WHEELS)
     void everyClassRefusesAnImpossibleCount() throws Throwable {
         for (Class<? extends Pointer> type : Presets.arrayClasses()) {
             for (long count : new long[] {-1, Long.MIN_VALUE}) {
@@ -67,6 +68,7 @@ class AllocationTest {
     }
 
     @OnOurs
+    @With(cuda = With.Cuda.WHEELS)
     void everyPointerToPointerMemberReadsBackUnchanged() throws Throwable {
         int checked = 0;
         for (Class<? extends Pointer> type : Presets.arrayClasses()) {

@@ -45,6 +45,7 @@ class BoundsTest {
     }
 
     @OnOurs
+    @With(cuda = With.Cuda.WHEELS)
     void everyAccessorOfEveryClassRefusesAPositionOutsideItsAllocation() throws Throwable {
         Pointer memory = Pointer.calloc(1, 1 << 20);
         for (Class<? extends Pointer> type : Presets.arrayClasses()) {
@@ -64,6 +65,7 @@ class BoundsTest {
     }
 
     @OnOurs
+    @With(cuda = With.Cuda.WHEELS)
     void everyMemberIndexIsCheckedOrFollowsANullMember() throws Throwable {
         Pointer memory = Pointer.calloc(1, 1 << 20);
         int checked = 0;

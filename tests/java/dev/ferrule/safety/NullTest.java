@@ -39,7 +39,7 @@ class NullTest {
     }
 
     @OnOurs
-    @With(cuda = With.Cuda.NONE)
+    @With(cuda = With.Cuda.WHEELS)
     void everyInstanceNativeRefusesANullReceiverAtAnyPosition() throws Throwable {
         List<Class<? extends Pointer>> types = new ArrayList<>(Presets.classes());
         types.addAll(Presets.TYPED_POINTERS);
@@ -57,7 +57,7 @@ class NullTest {
     }
 
     @OnOurs
-    @With(cuda = With.Cuda.NONE)
+    @With(cuda = With.Cuda.WHEELS)
     void zeroAndPutRefuseEveryClosedClassAndLeavePositions() throws Throwable {
         for (Class<? extends Pointer> type : Presets.arrayClasses()) {
             for (long position : new long[] {0, 1}) {
@@ -70,7 +70,8 @@ class NullTest {
                 }
                 assertEquals(List.of(position, position), List.of(open.position(), closed.position()), type.getName());
                 assertEquals(7, bytesAt(open.address() + open.sizeof(), 1)[0]);
-                open.close();
+                // Zeros are safe for a C++ destructor.
+                open.position(0).zero().close();
             }
         }
     }
