@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Pointer;
@@ -36,7 +36,8 @@ impl Allocation {
         let fields = pointer.fields(env)?;
         let this = ManuallyDrop::new(self);
         let address = this.as_ptr() as u64;
-        contents().insert(address, Box::new(held));
+        // An earlier entry is of a block that was freed by hand, so there is nothing left to destroy.
+        mem::forget(contents().insert(address, Box::new(held)));
         // SAFETY: the block is libc's, and from here on only the deallocator frees it.
         unsafe { fields.own(address, this.count, address, FINALIZE) };
         Ok(())

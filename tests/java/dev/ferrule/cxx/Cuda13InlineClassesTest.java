@@ -18,14 +18,15 @@ import org.junit.jupiter.api.Test;
 /** What nvCOMP 5 adds: classes that only its headers have, and a config's constructor. */
 class Cuda13InlineClassesTest {
     @Test
-    void exceptionsKeepTheirCodeAndConfigsTheirSize() {
-        String printed = Jvm.assertSameOutput(Managers::standIn, () -> {
+    void exceptionsKeepTheirCodeAndConfigsTheirSizeAndStatus() {
+        String printed = Jvm.assertSameOutput(Jvm::wheels, () -> {
             NVCompException exception = new NVCompException(10, "text");
             System.out.println(List.of(exception.get_error(), new NVCompException(11, (String) null).get_error(),
                     new NVCompException(12, new BytePointer("text")).get_error(), exception.capacity(),
                     new CompressionConfig(100L).uncompressed_buffer_size()));
+            System.out.println(new CompressionConfig().get_status().get());
         });
-        assertEquals("[10, 11, 12, 1, 100]", printed.strip());
+        assertEquals("[10, 11, 12, 1, 100]\n0\n", printed);
     }
 
     @Test

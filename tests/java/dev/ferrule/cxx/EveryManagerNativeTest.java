@@ -69,7 +69,7 @@ class EveryManagerNativeTest {
             callEach(manager, natives(PimplManager.class));
             callEach(new nvcompManagerBase(manager), natives(nvcompManagerBase.class));
         });
-        assertTrue(printed.contains("\ninvert [ compression 1 compression 2 ]\n"), printed);
+        assertTrue(printed.contains(" [ compression 1 compression 2 ] -> 34\n"), printed);
         assertTrue(printed.lines().filter(line -> line.startsWith("public native")).count() >= 76, printed);
     }
 
@@ -141,7 +141,8 @@ class EveryManagerNativeTest {
         } else if (type == CUstream_st.class) {
             return cudart.cudaStreamPerThread;
         } else if (type == CompressionConfig.class) {
-            CompressionConfig configs = new CompressionConfig(new BytePointer(3L * new CompressionConfig().sizeof()).zero());
+            // Not every line can allocate an array of these.
+            CompressionConfig configs = new CompressionConfig(Pointer.calloc(3, Loader.sizeof(CompressionConfig.class)));
             IntStream.range(0, 3).forEach(place -> configs.<CompressionConfig>position(place).num_chunks(place));
             return configs.position(1).limit(3);
         } else if (type == DecompressionConfig.class) {

@@ -21,7 +21,10 @@ final class Managers {
                 Stream.of(Project.ROOT.resolve("generator")));
         String[] flags = Stream.concat(roots.map(root -> "-isystem" + root.resolve("include")),
                 Stream.of("-std=c++17", "-fno-access-control", "-lstdc++")).toArray(String[]::new);
-        return jvm.libraries(StandIn.compile("managers.cpp", StandIn.soname("nvcomp"), flags)).wheels();
+        String soname = StandIn.soname("nvcomp");
+        // Upstream would take the configs' functions from the CPU library, which has them too.
+        Path cpu = StandIn.empty(soname.replace("nvcomp", "nvcomp_cpu"));
+        return jvm.libraries(StandIn.compile("managers.cpp", soname, flags), cpu).wheels();
     }
 
     /** How many managers, and states behind configs, have been made and not destroyed. */

@@ -32,7 +32,7 @@ class ObjectsTest {
                 LZ4Manager manager = new LZ4Manager(1);
                 CompressionConfig one = manager.configure_compression(5);
                 CompressionConfig three = shared.configure_compression(new SizeTPointer(1, 2, 3));
-                manager.configure_decompression(three);
+                manager.configure_decompression(new byte[1], 3);
                 new DecompressionConfig(2).position(1).put(manager.configure_decompression(one));
                 assertEquals(2 + 1 + 3 + 3 + 1, Managers.liveObjects());
                 scope.detach(three);
