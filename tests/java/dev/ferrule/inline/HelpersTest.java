@@ -14,6 +14,7 @@ import java.nio.IntBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.bytedeco.cuda.cublas.cublasContext;
+import org.bytedeco.cuda.cudart.__half;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,17 @@ class HelpersTest {
                 cublasContext handle = new cublasContext(state);
                 assertThrows(NullPointerException.class,
                         () -> cublasMigrateComputeType(handle, CUDA_R_32F, (int[]) null));
+            }
+        });
+    }
+
+    @Test
+    void aMisalignedReceiverIsRefused() {
+        Jvm.ferrule().wheels().run(() -> {
+            try (BytePointer bytes = new BytePointer(new byte[4])) {
+                assertThrows(IllegalArgumentException.class, () -> new __half(bytes.getPointer(1)).put(1f));
+                assertEquals(0, bytes.getInt());
+                assertEquals(1f, new __half(bytes.getPointer(2)).put(1f).asFloat());
             }
         });
     }
