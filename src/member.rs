@@ -94,6 +94,10 @@ unsafe fn locate<const N: usize>(
             return Err(out_of_bounds(index, length));
         }
         at = at.wrapping_add(index as usize * stride as usize);
+        if length == Member::UNBOUNDED && !member.follows {
+            // An open-ended array runs on past its struct, as far as the allocation goes.
+            this.fields(env)?.check_bytes(at, stride.into(), Role::This)?;
+        }
     }
     Ok(at)
 }

@@ -155,6 +155,9 @@ pub unsafe fn call_in_full(
     // SAFETY: the words are lowered.
     let handover =
         handed_over.map(|function| unsafe { Handover::begin(env, function, words) }).transpose()?;
+    if function.callee == Callee::Boxed {
+        callback::expect_direct_call(env, code as u64);
+    }
 
     // SAFETY: every word is now what the callee's prototype declares.
     let result = unsafe {

@@ -13,7 +13,7 @@ use std::ptr;
 
 use entry::Entry;
 use ferrule_descriptors::ClassId;
-pub use handover::{Handover, keep};
+pub use handover::{Handover, expect_direct_call, keep};
 use jni::sys::jweak;
 pub use prototype::Prototype;
 pub use upcall::take_exception;
@@ -113,9 +113,6 @@ pub unsafe fn code_to_call(env: Env, this: Pointer) -> Result<*mut c_void> {
     match unsafe { code_of(env, Some(this)) }? {
         0 if box_of(env, Some(this))? == 0 => Err(Role::This.null()),
         0 => Err(Error::new(Kind::NullPointer, "This function pointer address is NULL.")),
-        code => {
-            handover::expect_direct_call(env, code);
-            Ok(code as *mut c_void)
-        }
+        code => Ok(code as *mut c_void),
     }
 }

@@ -83,6 +83,13 @@ impl Fields {
         Ok(address.wrapping_add_signed(first.wrapping_mul(stride as i64)) as *mut u8)
     }
 
+    /// Checks `size` bytes at `at`, which were reached from this pointer but are no element of it.
+    #[inline(never)]
+    pub fn check_bytes(self, at: *mut u8, size: u64, role: Role) -> Result<()> {
+        let address = self.address();
+        self.check_past_capacity(address, (at as u64).wrapping_sub(address) as i64, size, 1, role)
+    }
+
     #[inline(never)]
     fn check_past_capacity(
         self,

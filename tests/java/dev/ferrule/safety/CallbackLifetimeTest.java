@@ -16,6 +16,7 @@ import static org.bytedeco.cuda.global.cudart.cuStreamSynchronize;
 import static org.bytedeco.cuda.global.cudart.cudaLaunchHostFunc;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.fork.Driver;
@@ -51,6 +52,7 @@ import org.bytedeco.cuda.nvjpeg.nvjpegDevAllocator_t;
 import org.bytedeco.cuda.nvjpeg.tDevFree;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.FunctionPointer;
+import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.Pointer;
 
 /** However many callbacks there are and whenever they are dropped or closed, C reaches the right one. */
@@ -207,6 +209,17 @@ class CallbackLifetimeTest {
         collect();
         assertEquals(0, cuStreamSynchronize(stream));
         assertEquals(2, calls.get());
+    }
+
+    @OnOurs
+    void aDirectCallThatIsRefusedLeavesNoTurnBehind() throws InterruptedException {
+        CUstream_st stream = Driver.stream();
+        IntPointer closed = new IntPointer(2).position(1);
+        closed.close();
+        assertThrows(NullPointerException.class, () -> new CUhostFn(
+                queued(Driver.hostFn(() -> { }), fn -> cuLaunchHostFunc(stream, fn, null))).call(closed));
+        assertEquals(0, cuStreamSynchronize(stream));
+        collectUntil("the callback is let go", () -> Pointer.totalCount() == 0);
     }
 
     @OnOurs

@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.fork.Driver;
 import dev.ferrule.fork.OnBoth;
+import dev.ferrule.fork.With;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -23,6 +24,7 @@ import org.bytedeco.cuda.cudart.CUDA_RESOURCE_VIEW_DESC_v1;
 import org.bytedeco.cuda.cudart.CUfunc_st;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
 import org.bytedeco.cuda.cudart.uint2;
+import org.bytedeco.cuda.nvml.nvmlVgpuMetadata_t;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.IntPointer;
@@ -101,6 +103,14 @@ class CorrectProgramTest {
         CUDA_RESOURCE_VIEW_DESC_v1 struct = new CUDA_RESOURCE_VIEW_DESC_v1().lastLayer(8);
         assertEquals(8, struct.reserved().get(-1));
         Reference.reachabilityFence(struct);
+    }
+
+    @OnBoth
+    @With(cuda = With.Cuda.WHEELS)
+    void anOpenEndedArrayRunsOnPastItsStruct() {
+        for (Pointer memory : List.of(new BytePointer(1000), Pointer.malloc(1000), new nvmlVgpuMetadata_t(5))) {
+            assertEquals(7, new nvmlVgpuMetadata_t(memory).opaqueData(700, (byte) 7).opaqueData(700));
+        }
     }
 
     @OnBoth
