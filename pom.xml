@@ -234,7 +234,7 @@
         <configuration>
           <configLocation>.ci/checkstyle.xml</configLocation>
           <consoleOutput>true</consoleOutput>
-          <sourceDirectories>java,tests/java,examples,bench</sourceDirectories>
+          <sourceDirectories>java,tests/java,examples,bench,integrations</sourceDirectories>
         </configuration>
         <dependencies>
           <dependency>

@@ -1,10 +1,8 @@
 //! Opens `libferrule_cxx.so` when it is first needed, so that the core loads without libstdc++.
 
 use std::error::Error as _;
-use std::ffi::{CStr, OsStr};
-use std::mem::{ManuallyDrop, MaybeUninit};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
 
 use ferrule_descriptors::Bridge;
 use jni::objects::JString;
@@ -13,6 +11,7 @@ use libloading::Library;
 
 use crate::error::{Error, Kind, Result};
 use crate::jvm::{Env, Lookup, classes, threads};
+use crate::libraries::Shared;
 
 const FILE: &str = "libferrule_cxx.so";
 
@@ -56,14 +55,5 @@ fn from_jar(env: Env) -> Option<PathBuf> {
 }
 
 fn beside_core() -> PathBuf {
-    let mut core = MaybeUninit::uninit();
-    // SAFETY: `dladdr` fills the record when it succeeds, and the name lives as long as the core.
-    let file = unsafe {
-        assert!(
-            libc::dladdr(beside_core as _, core.as_mut_ptr()) != 0,
-            "the core is a loaded file"
-        );
-        CStr::from_ptr(core.assume_init().dli_fname)
-    };
-    Path::new(OsStr::from_bytes(file.to_bytes())).with_file_name(FILE)
+    Shared::core().expect("the core is a loaded file").file().with_file_name(FILE)
 }

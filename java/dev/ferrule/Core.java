@@ -42,8 +42,10 @@ final class Core {
             throw e;
         }
         // Upstream's library initialises Pointer as it loads, and cudart's is the first to be loaded.
-        if (Loader.getLoadedLibraries().containsKey("jnicudart")) {
-            Takeover.bindAll("cudart");
+        for (String library : Loader.getLoadedLibraries().keySet()) {
+            if (library.startsWith("jnicudart")) {
+                Takeover.bindAll("cudart");
+            }
         }
     }
 

@@ -1,0 +1,68 @@
+package dev.ferrule.deployment;
+
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrule.support.Jvm;
+import dev.ferrule.support.Outcome;
+import dev.ferrule.support.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Under another line's classes, whose functions and structs differ, Ferrule refuses to load. */
+class MismatchTest extends Deployed {
+    /** The nearest other line's {@code org.bytedeco:cuda}. */
+    private static final String OTHER = Project.LINE.equals("13.1") ? "13.3-9.25-1.5.14" : "13.1-9.19-1.5.13";
+
+    @Test
+    void onTheClassPath() {
+        assertRefused(demo.jvm(Demo.concat(List.of(demo.app(), demo.ferrule()), otherClasses())).attempt(Demo.MAIN));
+    }
+
+    @Test
+    void inAShadedJar() throws IOException {
+        assertRefused(shaded(true));
+    }
+
+    @Test
+    void inAShadedJarWithNoMetadata() throws IOException {
+        assertRefused(shaded(false));
+    }
+
+    @Test
+    void bySystemLoadLibrary() throws IOException {
+        Path source = Files.writeString(demo.folder().resolve("ByHand.java"), """
+                class ByHand {
+                    public static void main(String[] args) {
+                        System.loadLibrary("ferrule");
+                    }
+                }
+                """);
+        Demo.tool("javac", "-d", demo.app(), source);
+        Jvm jvm = Jvm.bare().directory(demo.folder());
+        jvm.classPath(Demo.concat(List.of(demo.app()), Demo.CLASSES)).attempt("ByHand").succeeded();
+        assertRefused(jvm.classPath(Demo.concat(List.of(demo.app()), otherClasses())).attempt("ByHand"));
+    }
+
+    private Outcome shaded(boolean metadata) throws IOException {
+        List<Path> jars = Demo.concat(List.of(demo.ferrule()), otherClasses());
+        Path shaded = demo.shade(jars, name -> metadata || !name.startsWith("META-INF"));
+        return demo.jvm(List.of(demo.app(), shaded)).attempt(Demo.MAIN);
+    }
+
+    private static List<Path> otherClasses() {
+        return List.of(Maven.bytedeco("cuda", OTHER, ""), Maven.bytedeco("javacpp", OTHER.split("-")[2], ""));
+    }
+
+    private static void assertRefused(Outcome outcome) {
+        assertNotEquals(0, outcome.status(), outcome::toString);
+        String line = OTHER.split("-")[0];
+        for (String part : List.of("UnsatisfiedLinkError", "CUDA " + Project.LINE, "CUDA " + line,
+                "dev.ferrule:ferrule-cuda:" + line + "-")) {
+            assertTrue(outcome.err().contains(part), () -> "no " + part + ": " + outcome);
+        }
+    }
+}
