@@ -7,6 +7,7 @@ use std::ffi::c_void;
 
 use ferrule_descriptors::{ClassId, Element};
 
+use crate::call::Quick;
 use crate::error::{Error, Kind, Result};
 use crate::jvm::string::JavaString;
 use crate::jvm::{Array, Buffer, Env, Object, doorway};

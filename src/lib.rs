@@ -20,3 +20,11 @@ mod pointer;
 mod settings;
 mod tables;
 mod word;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No critical section in this crate can panic halfway through an update, so poison means nothing.
+#[inline]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ptr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ferrule_descriptors::Member;
 
-use crate::callback;
 use crate::error::{Error, Kind, Result};
 use crate::jvm::{Env, doorway};
 use crate::pointer::{Pointer, Role};
 use crate::tables::{MEMBERS, Method};
 use crate::word::Word;
+use crate::{callback, lock};
 
 /// How a kind of member is read and written. `at` may be unaligned, as some structs are packed.
 pub trait Stored {
@@ -25,16 +25,20 @@ pub trait Stored {
     unsafe fn write(env: Env, member: &Member, at: *mut u8, value: u64, role: Role) -> Result<()>;
 }
 
+/// As `extern "C"` functions cannot unwind, an export can jump to this one instead of calling it.
+///
 /// # Safety
 /// Row `id` describes a member of kind `S` in the struct that `this` points to.
 #[inline(never)]
-pub unsafe fn get<S: Stored, const N: usize>(
+#[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+pub unsafe extern "C" fn get<S: Stored, const N: usize>(
     env: Env,
     this: Pointer,
     indices: [i32; N],
     id: u32,
 ) -> u64 {
-    let member = &MEMBERS[id as usize];
+    // SAFETY: the row exists.
+    let member = unsafe { MEMBERS.get_unchecked(id as usize) };
     // SAFETY: the caller's promise, and `locate` finds the member.
     doorway(
         env,
@@ -46,14 +50,16 @@ pub unsafe fn get<S: Stored, const N: usize>(
 /// # Safety
 /// As for [`get`], and `value` is of the setter's Java type.
 #[inline(never)]
-pub unsafe fn set<S: Stored, const N: usize>(
+#[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+pub unsafe extern "C" fn set<S: Stored, const N: usize>(
     env: Env,
     this: Pointer,
     indices: [i32; N],
     value: u64,
     id: u32,
 ) -> Pointer {
-    let member = &MEMBERS[id as usize];
+    // SAFETY: the row exists.
+    let member = unsafe { MEMBERS.get_unchecked(id as usize) };
     // SAFETY: the caller's promise, and `locate` finds the member.
     doorway(
         env,
@@ -221,7 +227,7 @@ impl Indirect {
     /// copied anywhere, so it is never freed; there is one for each distinct handle.
     fn table_of(handle: u64) -> *const u64 {
         static TABLES: Mutex<BTreeMap<u64, Box<u64>>> = Mutex::new(BTreeMap::new());
-        let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tables = lock(&TABLES);
         &raw const **tables.entry(handle).or_insert_with(|| Box::new(handle))
     }
 }

@@ -127,7 +127,7 @@ impl Callers {
         for (number, body) in self.bodies.iter().enumerate() {
             let _ = writeln!(
                 out,
-                "unsafe fn caller_{number}(code: *mut c_void, w: *const u64) -> Result<u64> {{ {body} }}"
+                "#[inline] unsafe fn caller_{number}(code: *mut c_void, w: *const u64) -> Result<u64> {{ {body} }}"
             );
         }
         out

@@ -6,22 +6,25 @@ use std::fmt::Write;
 use anyhow::{Context, Result};
 use ferrule_descriptors::ClassId;
 use ferrule_model::{
-    Binding, CType, Call, Callee, Class, ClassKind, Constant, JavaType, Member, Module, Native,
-    Source, simple_name,
+    Binding, Call, Callee, Class, ClassKind, Constant, JavaType, Member, Module, Native,
+    simple_name,
 };
 use indexmap::IndexSet;
 
 use crate::callers::{self, Callers};
 use crate::tables::Tables;
-use crate::{cxx, functions, java, members};
+use crate::{cxx, functions, java, members, thunks};
 
 /// The module whose natives every other preset exports too.
 const CORE_MODULE: &str = "javacpp";
 
+const THUNKS_PER_MODULE: usize = 800;
+
 #[derive(Default)]
 pub struct Exports {
     items: String,
-    thunks: IndexSet<String>,
+    full_thunks: IndexSet<String>,
+    quick_thunks: IndexSet<String>,
     callers: Callers,
     core_natives: String,
 }
@@ -118,8 +121,10 @@ impl Exports {
                 } else {
                     ("this: Pointer", "Some(this)")
                 };
-                let made =
-                    format!("cxx::make(env, {row}, &{maker}, {this}, {}, {caller})", words(call));
+                let made = format!(
+                    "cxx::make(env, {row}, &{maker}, {this}, &mut [{}], {caller})",
+                    thunks::words(call).join(", ")
+                );
                 format!(
                     "{receiver}{}) -> {} {{ Word::from_word(Pointer::word({made})) }}",
                     export.word_params(),
@@ -129,15 +134,16 @@ impl Exports {
             Binding::Call(call) => {
                 let row = functions::describe(tables, module, id, export.native, call)?;
                 let (params, result) = (export.word_params(), export.word_result());
-                let call_with = format!("{}, {}", words(call), self.callers.name(call));
+                let (function, caller) = (&tables.functions[row], self.callers.name(call));
+                let this = if export.native.is_static { "None" } else { "Some(this)" };
+                let quick =
+                    thunks::quick(call, function, tables.object_args(function), this, &caller);
+                let in_full = thunks::in_full(call, this, &caller);
                 if export.native.is_static {
-                    let thunk = format!(
-                        "{params}) -> {result} {{ Word::from_word(call::function(env, id, {call_with})) }}"
-                    );
-                    let thunk = self.thunks.insert_full(thunk).0;
+                    let thunk = self.static_thunk(export, quick, &in_full);
                     return Ok(writeln!(
                         self.items,
-                        "export!({}, thunk_{thunk}, {row});",
+                        "export!({}, {thunk}, {row});",
                         export.symbol
                     )?);
                 }
@@ -149,8 +155,9 @@ impl Exports {
                         id.0
                     )?;
                 }
+                let quick = quick.unwrap_or_default();
                 format!(
-                    "this: Pointer{params}) -> {result} {{ Word::from_word(call::instance_method(env, {row}, this, {call_with})) }}"
+                    "this: Pointer{params}) -> {result} {{ let id = {row}; {quick} {in_full} }}"
                 )
             }
         };
@@ -161,31 +168,49 @@ impl Exports {
         )?)
     }
 
+    /// The name of the thunk for this shape. A quick one falls back on the full one, which it shares
+    /// with the overloads that take arrays and buffers.
+    fn static_thunk(&mut self, export: &Export, quick: Option<String>, in_full: &str) -> String {
+        let signature = format!("{}) -> {}", export.word_params(), export.word_result());
+        let full = format!(
+            "full_{}",
+            self.full_thunks.insert_full(format!("{signature} {{ {in_full} }}")).0
+        );
+        let Some(quick) = quick else { return full };
+        let args: String =
+            (0..export.native.params.len()).map(|index| format!(", a{index}")).collect();
+        format!(
+            "quick_{}",
+            self.quick_thunks
+                .insert_full(format!("{signature} {{ {quick} {full}(env, id{args}) }}"))
+                .0
+        )
+    }
+
     pub fn source(&self) -> String {
-        let thunks = self.thunks.iter().enumerate().map(|(number, thunk)| {
-            format!("unsafe extern \"system\" fn thunk_{number}(env: Env, id: u32{thunk}\n")
-        });
         let core_natives = format!(
             "pub fn core_natives() -> Vec<CoreNative> {{ vec![\n{}] }}\n",
             self.core_natives
         );
-        [self.callers.source(), thunks.collect(), self.items.clone(), core_natives].concat()
+        let thunks =
+            [thunk_modules("full", &self.full_thunks), thunk_modules("quick", &self.quick_thunks)];
+        [self.callers.source(), thunks.concat(), self.items.clone(), core_natives].concat()
     }
 }
 
-/// `&mut [a0.word(), 1]`, with a last word for the address of a result that is no word.
-fn words(call: &Call) -> String {
-    let words = call.args.iter().map(|arg| match arg.source {
-        Source::This => "Pointer::word(Some(this))".to_owned(),
-        Source::Param { index, .. } => format!("a{index}.word()"),
-        Source::Fixed(value) => (value as u64).to_string(),
-        Source::Default(_) => "0".to_owned(),
+/// Thunks in several modules, since rustc compiles each module on one core.
+fn thunk_modules(kind: &str, thunks: &IndexSet<String>) -> String {
+    let thunks = thunks.iter().enumerate().map(|(number, thunk)| {
+        format!("#[inline(never)] pub unsafe extern \"system\" fn {kind}_{number}(env: Env, id: u32{thunk}\n")
     });
-    let is_stored = matches!(call.result, CType::Struct(_)) || call.made.is_some();
-    format!(
-        "&mut [{}]",
-        words.chain(is_stored.then(|| "0".to_owned())).collect::<Vec<_>>().join(", ")
-    )
+    let thunks: Vec<_> = thunks.collect();
+    let modules = thunks.chunks(THUNKS_PER_MODULE).enumerate().map(|(number, thunks)| {
+        format!(
+            "use {kind}{number}::*;\nmod {kind}{number} {{ use super::*;\n{}}}\n",
+            thunks.concat()
+        )
+    });
+    modules.collect()
 }
 
 /// A getter, or the setter of a value of type `stored`.

@@ -41,13 +41,6 @@ pub fn describe<'a>(
     if call.callee == Callee::Boxed {
         check_callback(native, &args)?;
     }
-    let only_gives_address = |arg: &descriptors::Arg| {
-        !arg.is_indirect
-            && matches!(
-                arg.passing,
-                Kind::Handle | Kind::Address | Kind::Reference | Kind::Receiver
-            )
-    };
     let function = Function {
         name: tables.text(&native.name),
         symbol: tables.text(symbol),
@@ -60,9 +53,7 @@ pub fn describe<'a>(
         result_element: java::element_of(&native.result),
         status: call.status.as_ref().map_or(Ok(0), |status| tables.status(module, &status.name))?,
         only_answers: call.status.as_ref().is_some_and(|status| status.is_answer),
-        is_plain: call.callee != Callee::Boxed
-            && matches!(returns, Returns::Void | Returns::Primitive)
-            && args.iter().filter(|arg| is_object(arg)).all(only_gives_address),
+        padding: 0,
         first_arg: tables.arg_list(args),
     };
     tables.functions.push(function);
@@ -122,7 +113,7 @@ fn argument(
     );
     match (java, arg.c) {
         (JavaType::Primitive(_), CType::Scalar(scalar)) => {
-            drop(callers::converted_scalar(scalar, java)?)
+            callers::converted_scalar(scalar, java)?;
         }
         (JavaType::Primitive(Primitive::Long), CType::Pointer) => {}
         (JavaType::Array(_), CType::Pointer) => {
@@ -196,13 +187,14 @@ fn result(
 /// The runtime's entry points handle what CUDA's callbacks use, and no more.
 fn check_callback(native: &Native, args: &[descriptors::Arg]) -> Result<()> {
     let is_supported = |arg: &descriptors::Arg| match arg.passing {
-        Kind::Signed | Kind::Unsigned => arg.size >= 4,
+        Kind::Signed | Kind::Unsigned => arg.size >= 4 && arg.size as usize == arg.element.size(),
         passing => {
             !arg.is_indirect && matches!(passing, Kind::Handle | Kind::Address | Kind::Reference)
         }
     };
     ensure!(
-        args.len() <= MAX_CALLBACK_ARGS && args.iter().all(is_supported),
+        args.len() <= MAX_CALLBACK_ARGS
+            && args.iter().all(|arg| arg.slot == arg.index && is_supported(arg)),
         "a callback cannot take these arguments"
     );
     let is_word = matches!(

@@ -10,6 +10,7 @@ mod functions;
 mod java;
 mod members;
 mod tables;
+mod thunks;
 
 use std::fs;
 use std::path::Path;

@@ -99,6 +99,11 @@ impl<'a> Tables<'a> {
         })
     }
 
+    /// The arguments of a function that are Java objects.
+    pub fn object_args(&self, function: &Function) -> &[Arg] {
+        &self.args[function.first_arg as usize..][..function.object_count.into()]
+    }
+
     /// The row of a module's status type, counted from 1.
     pub fn status(&mut self, module: &'a Module, name: &str) -> Result<u8> {
         let status = module

@@ -13,7 +13,7 @@ use bytemuck::NoUninit;
 /// The most arguments that a function may have.
 pub const MAX_ARGS: usize = 40;
 /// The most arguments that a callback may have.
-pub const MAX_CALLBACK_ARGS: usize = 8;
+pub const MAX_CALLBACK_ARGS: usize = 5;
 
 /// The offset of a NUL-terminated string in the text table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
@@ -48,9 +48,7 @@ pub struct Function {
     pub status: u8,
     /// Whether no status is a failure here.
     pub only_answers: bool,
-    /// Whether nothing needs copying, holding or wrapping: every object is a `Pointer` that only
-    /// gives an address, and the result is a primitive.
-    pub is_plain: bool,
+    pub padding: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]

@@ -13,7 +13,7 @@ pub struct Destination(Option<Allocation>);
 
 impl Destination {
     /// Allocates before the call, so that a failure cannot lose what the callee made.
-    #[inline]
+    #[inline(always)]
     pub fn prepare(function: &Function, words: &mut [u64]) -> Result<Self> {
         match (function.returns, words.last_mut()) {
             (Returns::Owned | Returns::Constructed, Some(address)) => {
@@ -26,7 +26,7 @@ impl Destination {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lift(
         self,
         env: Env,

@@ -6,6 +6,7 @@
 
 mod lift;
 mod observe;
+mod quick;
 mod scratch;
 mod staging;
 
@@ -15,13 +16,14 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use ferrule_descriptors::{Arg, Callee, Function, Passing};
 pub use observe::enable as enable_observers;
+pub use quick::Quick;
 
 use crate::callback::{self, Handover};
 use crate::cxx;
 use crate::error::Result;
 use crate::jvm::{Env, doorway};
 use crate::libraries;
-use crate::pointer::{Pointer, Role};
+use crate::pointer::{Pointer, Reader, Role};
 use crate::tables::{self, FUNCTION_COUNT, FUNCTIONS, Method};
 use lift::Destination;
 use staging::Staging;
@@ -33,61 +35,30 @@ pub type Caller = unsafe fn(code: *mut c_void, words: *const u64) -> Result<u64>
 static CODE: [AtomicPtr<c_void>; FUNCTION_COUNT] =
     [const { AtomicPtr::new(ptr::null_mut()) }; FUNCTION_COUNT];
 
-/// Serves a static native.
-///
-/// # Safety
-/// `words` and `caller` are those of row `id`, and the Java program upholds the callee's contract.
-#[inline(never)]
-pub unsafe fn function(env: Env, id: u32, words: &mut [u64], caller: Caller) -> u64 {
-    // SAFETY: the caller's promise.
-    unsafe { method(env, id, None, words, caller) }
-}
+/// The same for calls that are traced or checked, which thus never go the [`Quick`] way.
+static OBSERVED_CODE: [AtomicPtr<c_void>; FUNCTION_COUNT] =
+    [const { AtomicPtr::new(ptr::null_mut()) }; FUNCTION_COUNT];
 
 /// Serves any native of the function table.
 ///
 /// # Safety
-/// As for [`function`], and `this` is the receiver of an instance method.
-#[inline(always)]
-unsafe fn method(
+/// `words` and `caller` are those of row `id`, `this` is the receiver of an instance method, and
+/// the Java program upholds the callee's contract.
+#[inline(never)]
+pub unsafe fn serve(
     env: Env,
     id: u32,
     this: Option<Pointer>,
     words: &mut [u64],
     caller: Caller,
 ) -> u64 {
-    let function = &FUNCTIONS[id as usize];
-    let code = CODE[id as usize].load(Ordering::Acquire);
-    // SAFETY: the caller's promise; every object of a plain function is a `Pointer`.
-    doorway(
-        env,
-        || Method(function.class, function.name),
-        || unsafe {
-            if !function.is_plain || code.is_null() || observe::is_on() {
-                return call_in_full(env, id, this, words, caller);
-            }
-            for arg in tables::object_args(function) {
-                let word = &mut words[usize::from(arg.slot)];
-                *word = lower_pointer(env, arg, *word)?;
-            }
-            caller(code, words.as_ptr())
-        },
-    )
+    // SAFETY: the caller's promise.
+    doorway(env, move || method_of(id), || unsafe { call_in_full(env, id, this, words, caller) })
 }
 
-/// Serves an instance native.
-///
-/// # Safety
-/// As for [`function`].
-#[inline(never)]
-pub unsafe fn instance_method(
-    env: Env,
-    id: u32,
-    this: Pointer,
-    words: &mut [u64],
-    caller: Caller,
-) -> u64 {
-    // SAFETY: the caller's promise.
-    unsafe { method(env, id, Some(this), words, caller) }
+fn method_of(id: u32) -> Method {
+    let function = &FUNCTIONS[id as usize];
+    Method(function.class, function.name)
 }
 
 /// # Safety
@@ -105,8 +76,8 @@ unsafe fn lower_pointer(env: Env, arg: &Arg, word: u64) -> Result<u64> {
 }
 
 /// # Safety
-/// As for [`method`].
-#[inline(never)]
+/// As for [`serve`].
+#[inline(always)]
 pub unsafe fn call_in_full(
     env: Env,
     id: u32,
@@ -118,7 +89,7 @@ pub unsafe fn call_in_full(
     let code = match (function.callee, this) {
         // SAFETY: the receiver of a boxed call is a `FunctionPointer`.
         (Callee::Boxed, Some(this)) => unsafe { callback::code_to_call(env, this) }?,
-        _ => callee(id)?,
+        _ => callee(env, id)?,
     };
     let destination = Destination::prepare(function, words)?;
 
@@ -187,13 +158,16 @@ pub unsafe fn call_in_full(
 }
 
 #[inline]
-fn callee(id: u32) -> Result<*mut c_void> {
-    let code = CODE[id as usize].load(Ordering::Acquire);
-    if code.is_null() { resolve(&FUNCTIONS[id as usize], &CODE[id as usize]) } else { Ok(code) }
+fn callee(env: Env, id: u32) -> Result<*mut c_void> {
+    let cache = &if observe::is_on() { &OBSERVED_CODE } else { &CODE }[id as usize];
+    let code = cache.load(Ordering::Acquire);
+    if code.is_null() { resolve(env, &FUNCTIONS[id as usize], cache) } else { Ok(code) }
 }
 
 #[cold]
-fn resolve(function: &Function, cache: &AtomicPtr<c_void>) -> Result<*mut c_void> {
+fn resolve(env: Env, function: &Function, cache: &AtomicPtr<c_void>) -> Result<*mut c_void> {
+    // The quick way needs the ids, which a function with no pointers would never look up.
+    Reader::look_up(env)?;
     let code = match function.callee {
         Callee::Symbol => libraries::symbol(
             tables::class(function.class).module(),

@@ -38,13 +38,13 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    #[inline]
+    #[inline(always)]
     pub const fn new() -> Self {
         Self { arena: ptr::null(), mark: 0, spilled: ptr::null_mut() }
     }
 
     /// `bytes` of memory, then [`SLACK`] more, until `self` is dropped.
-    #[inline]
+    #[inline(always)]
     pub fn block(&mut self, bytes: usize) -> Result<*mut u8> {
         let size = bytes.next_multiple_of(ALIGN) + SLACK;
         if self.arena.is_null() {
@@ -77,7 +77,7 @@ impl Scratch {
 }
 
 impl Drop for Scratch {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: the arena is as in `block`; each spilled block is from `malloc` and freed once.
         unsafe {

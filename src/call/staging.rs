@@ -42,14 +42,14 @@ struct Table {
 }
 
 impl Staging {
-    #[inline]
+    #[inline(always)]
     pub fn new(env: Env) -> Self {
         Self { env, scratch: Scratch::new(), copies: ArrayVec::new(), tables: ArrayVec::new() }
     }
 
     /// # Safety
     /// `word` is zero or a live reference to an array of `arg`'s element.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn array(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
         // SAFETY: the caller's promise, and the range is the whole array.
         let data = unsafe {
@@ -62,7 +62,7 @@ impl Staging {
 
     /// # Safety
     /// `word` is zero or a live reference to the buffer of `arg`'s element.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn buffer(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
         // SAFETY: the caller's promise, and a heap buffer lies within its array.
         let (start, position) = unsafe {
@@ -81,7 +81,7 @@ impl Staging {
 
     /// # Safety
     /// `word` is zero or a live reference to a `String`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn string(&mut self, word: u64) -> Result<u64> {
         // SAFETY: the caller's promise, and the block is the aligned room that `encode` asks for.
         unsafe {
@@ -95,7 +95,7 @@ impl Staging {
 
     /// # Safety
     /// `word` is zero or a live reference to a `Pointer`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn pointer_table(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
         // SAFETY: the caller's promise.
         let Some(pointer) = (unsafe { Pointer::from_word(word) }) else { return Ok(0) };
@@ -114,12 +114,12 @@ impl Staging {
         Ok(block as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn directly_or_in_table(&mut self, arg: &'static Arg, data: *mut u8) -> Result<u64> {
         if arg.is_indirect { self.table(arg, data as u64, None) } else { Ok(data as u64) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn table(&mut self, arg: &'static Arg, before: u64, pointer: Option<Fields>) -> Result<u64> {
         let entry = self.guarded_block(size_of::<u64>())?.cast::<u64>();
         // SAFETY: the block is aligned and holds one word.
@@ -130,7 +130,7 @@ impl Staging {
 
     /// # Safety
     /// The range lies within the array.
-    #[inline]
+    #[inline(always)]
     unsafe fn copy(
         &mut self,
         arg: &'static Arg,
@@ -147,7 +147,7 @@ impl Staging {
         Ok(data)
     }
 
-    #[inline]
+    #[inline(always)]
     fn guarded_block(&mut self, bytes: usize) -> Result<*mut u8> {
         let block = self.scratch.block(bytes)?;
         // SAFETY: the canary goes at the start of the block's slack.
@@ -156,7 +156,7 @@ impl Staging {
     }
 
     /// Gives Java what C wrote, or nothing at all if any of it cannot be given.
-    #[inline]
+    #[inline(always)]
     pub fn write_back(&mut self) -> Result<()> {
         self.tables.iter().try_for_each(Table::check)?;
         self.copies.iter().try_for_each(Copy::check)?;
@@ -228,7 +228,7 @@ impl Copy {
             && other.start < self.start + self.count
     }
 
-    #[inline]
+    #[inline(always)]
     fn check(&self) -> Result<()> {
         // SAFETY: the data is a guarded block of that size.
         if unsafe { is_intact(self.data, self.bytes()) } {
@@ -239,13 +239,13 @@ impl Copy {
 }
 
 impl Table {
-    #[inline]
+    #[inline(always)]
     fn after(&self) -> u64 {
         // SAFETY: the entry is a block of the call's scratch memory, which outlives `self`.
         unsafe { self.entry.read() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check(&self) -> Result<()> {
         // SAFETY: the entry is a guarded block of one word.
         if !unsafe { is_intact(self.entry.cast(), size_of::<u64>()) } {
@@ -261,7 +261,7 @@ impl Table {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_back(&self) {
         if let Some(pointer) = self.pointer
             && self.after() != self.before
@@ -274,7 +274,7 @@ impl Table {
 
 /// # Safety
 /// `block` is a guarded block of `bytes` bytes.
-#[inline]
+#[inline(always)]
 unsafe fn is_intact(block: *const u8, bytes: usize) -> bool {
     // SAFETY: the caller's promise.
     unsafe { block.add(bytes).cast::<u128>().read_unaligned() == CANARY }

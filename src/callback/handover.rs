@@ -1,36 +1,32 @@
 //! Giving a callback to C, for good or for one call.
 
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use ferrule_descriptors::{Arg, Function, Passing};
 
-use super::entry::{self, Entry};
+use super::entry::Entry;
+use super::pool;
 use crate::error::Result;
 use crate::jvm::{Env, Lookup};
 use crate::{libraries, tables};
 
-/// Code addresses that are known to be kept. That never ends, so a slot cannot go stale.
-static KEPT: [AtomicU64; 61] = [const { AtomicU64::new(0) }; 61];
+/// Whether any callback has ever been queued on a stream.
+static HAS_QUEUED: AtomicBool = AtomicBool::new(false);
 
 /// Lets C call `code` at any later time. An address that is not one of ours needs nothing.
 #[inline]
 pub fn keep(env: Env, code: u64) {
-    let slot = &KEPT[code as usize % KEPT.len()];
-    if code != 0 && slot.load(Ordering::Acquire) != code {
-        Entry::with_code(code, |entry| {
-            if entry.keep(env) {
-                slot.store(code, Ordering::Release);
-            }
-        });
+    if code != 0 {
+        pool::with_code(code, |entry| entry.keep(env));
     }
 }
 
 /// Keeps a call that Java makes through a box from being counted as one that a stream owes.
 #[inline]
 pub fn expect_direct_call(env: Env, code: u64) {
-    if entry::any_is_queued() {
-        Entry::with_code(code, |entry| _ = entry.queue(env));
+    if HAS_QUEUED.load(Relaxed) {
+        pool::with_code(code, |entry| entry.is_queued() && entry.queue(env));
     }
 }
 
@@ -49,7 +45,11 @@ impl Handover {
             match arg.passing {
                 // SAFETY: a function that queues a callback takes its stream first.
                 Passing::CallbackOnce if !unsafe { may_be_captured(function, arg, words[0]) }? => {
-                    Entry::with_code(code, |entry| queued = entry.queue(env).then_some(entry));
+                    if !HAS_QUEUED.load(Relaxed) {
+                        HAS_QUEUED.store(true, Relaxed);
+                    }
+                    queued =
+                        pool::with_code(code, |entry| entry.queue(env).then_some(entry)).flatten();
                 }
                 Passing::CallbackKept | Passing::CallbackOnce if !arg.is_indirect => {
                     keep(env, code)

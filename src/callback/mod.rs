@@ -5,6 +5,7 @@
 
 mod entry;
 mod handover;
+mod pool;
 mod prototype;
 mod upcall;
 
@@ -59,12 +60,12 @@ unsafe extern "C" fn close_box(address: *mut c_void) {
 
 /// The native `allocate()` of a callback class.
 #[inline(never)]
-pub fn allocate(env: Env, this: Pointer, prototype: &'static Prototype) {
+pub extern "C" fn allocate(env: Env, this: Pointer, prototype: &'static Prototype) {
     doorway(
         env,
         || format!("{}.allocate", tables::class(prototype.function().class).simple_name()),
         || {
-            let (entry, object) = Entry::open(env, prototype, this)?;
+            let (entry, object) = Entry::open(env, prototype.linked(env)?, this)?;
             // SAFETY: `close_box` frees any box.
             unsafe {
                 CodeBox { code: entry.code(), object, entry: Some(entry) }

@@ -1,18 +1,17 @@
 //! A call from C into a Java callback.
 
-use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use ferrule_descriptors::{Element, MAX_CALLBACK_ARGS, Passing, Returns};
 use jni::sys::jvalue;
-use libffi::raw::ffi_cif;
 
-use super::Prototype;
 use super::entry::Entry;
+use super::prototype::Linked;
 use crate::error::Result;
 use crate::jvm::{Env, Object, Thrown, doorway, threads};
 use crate::pointer::{Pointer, Role};
 use crate::tables::{self, Method};
+use crate::word::Word;
 
 /// Whether any callback has left an exception pending for its Java caller. Until one has, no
 /// native needs to ask the JVM.
@@ -27,103 +26,105 @@ pub fn take_exception(env: Env) -> Option<Thrown> {
 /// What every entry point runs. C gets 0 unless Java returns something else.
 ///
 /// # Safety
-/// libffi calls it for the closure of `entry`, with that prototype's arguments.
-pub unsafe extern "C" fn enter(
-    _: *mut ffi_cif,
-    result: *mut c_void,
-    args: *mut *mut c_void,
-    entry: *mut c_void,
-) {
-    // SAFETY: an entry that C may call is never freed.
-    let entry = unsafe { &*entry.cast::<Entry>() };
-    let prototype = entry.prototype;
-    let function = prototype.function();
-    let value = threads::env().map_or(0, |env| {
-        let earlier = take_exception(env);
-        let value = doorway(
-            env,
-            || Method(function.class, function.name),
-            || match entry.called(env) {
-                // SAFETY: the object is of the prototype's class, and so are the arguments.
-                Some(object) => unsafe { call(env, prototype, object, args) }.map(Some),
-                None => {
-                    let class = tables::class(function.class).simple_name();
-                    log::warn!("C called a {class} that was already closed; the call did nothing");
-                    Ok(Some(0))
-                }
-            },
-        );
-        if value.is_none() || earlier.is_some() {
-            pass_on_exception(env, earlier);
-        }
-        value.unwrap_or(0)
-    });
-    if function.returns != Returns::Void {
-        // SAFETY: libffi gives a whole word for any integer result.
-        unsafe { result.cast::<u64>().write(value) };
+/// The words begin with the arguments of the entry's prototype.
+#[inline(never)]
+pub unsafe extern "C" fn upcall(
+    a: u64,
+    b: u64,
+    c: u64,
+    d: u64,
+    e: u64,
+    entry: &'static Entry,
+) -> u64 {
+    let (Some(env), Some(linked)) = (threads::env(), entry.linked()) else { return 0 };
+    let function = linked.function;
+    let earlier = take_exception(env);
+    let value = doorway(
+        env,
+        || Method(function.class, function.name),
+        || {
+            let Some(object) = entry.object() else {
+                let class = tables::class(function.class).simple_name();
+                log::warn!("C called a {class} that was already closed; the call did nothing");
+                return Ok(Some(0));
+            };
+            let is_queued = entry.is_queued();
+            // SAFETY: the caller's promise, and the entry's object is of its prototype's class.
+            let result = unsafe { call(env, linked, object, [a, b, c, d, e]) };
+            if is_queued {
+                entry.unqueue(env);
+            }
+            result.map(Some)
+        },
+    );
+    if value.is_none() || earlier.is_some() {
+        pass_on_exception(env, earlier);
     }
+    value.unwrap_or(0)
 }
 
 /// # Safety
-/// `object` is a local reference, which this deletes, to an instance of the prototype's class.
-/// `args` points to the address of each of the prototype's arguments.
-#[inline]
+/// `object` is an instance of the prototype's class, and `words` begin with its arguments.
+#[inline(always)]
 unsafe fn call(
     env: Env,
-    prototype: &Prototype,
+    linked: &Linked,
     object: Object,
-    args: *mut *mut c_void,
+    words: [u64; MAX_CALLBACK_ARGS],
 ) -> Result<u64> {
-    let function = prototype.function();
-    let mut values = [jvalue { j: 0 }; MAX_CALLBACK_ARGS];
-    // SAFETY: each argument is read as the type that libffi was told, and the method is called as
-    // its descriptor says. A `jvalue`'s narrower fields are the low bytes of `j`.
-    let result = (|| unsafe {
-        for arg in tables::args(function) {
-            let at = *args.add(arg.slot.into());
-            values[usize::from(arg.index)].j = match (arg.passing, arg.size) {
-                (Passing::Signed, 4) => (*at.cast::<i32>()).into(),
-                (Passing::Unsigned, 4) => (*at.cast::<u32>()).into(),
-                (Passing::Signed | Passing::Unsigned, _) => *at.cast::<i64>(),
-                (Passing::Reference, _) => {
-                    Pointer::word(Pointer::view(env, arg.class, at as u64)?) as i64
-                }
-                _ => Pointer::word(Pointer::view(env, arg.class, *at.cast::<u64>())?) as i64,
-            };
+    // A `jvalue`'s narrower fields are the low bytes of `j`, so integers are already in place.
+    let mut values = words.map(|word| jvalue { j: word as i64 });
+    let mut made = 0;
+    let result = linked.objects.iter().try_for_each(|arg| {
+        let word = &words[usize::from(arg.slot)];
+        let address =
+            if arg.passing == Passing::Reference { &raw const *word as u64 } else { *word };
+        values[usize::from(arg.slot)].j =
+            Pointer::word(Pointer::view(env, arg.class, address)?) as i64;
+        made += 1;
+        Ok(())
+    });
+    // SAFETY: the caller's promise, and every object among the values is now a reference.
+    let result = result.and_then(|()| unsafe { invoke(env, linked, object, &values) });
+
+    // On a driver's thread no native ever returns to free the views.
+    for arg in &linked.objects[..made] {
+        // SAFETY: the value is null or a local reference that was made above.
+        unsafe {
+            if let Some(view) = Object::from_raw(values[usize::from(arg.slot)].l) {
+                env.delete_local(view);
+            }
         }
-        let (this, method, values) = (object.raw(), prototype.linked(env)?.call.0, values.as_ptr());
+    }
+    result
+}
+
+/// # Safety
+/// `object` has the method `linked.call`, and `values` begin with its arguments.
+#[inline(always)]
+unsafe fn invoke(env: Env, linked: &Linked, object: Object, values: &[jvalue]) -> Result<u64> {
+    let (function, this, method, values) =
+        (linked.function, object.raw(), linked.call.0, values.as_ptr());
+    // SAFETY: the caller's promise; the method is called for the result type that it declares.
+    unsafe {
         let result = match (function.returns, function.result_element) {
-            (Returns::Void, _) => {
-                raw_jni!(env, CallVoidMethodA, this, method, values);
-                0
-            }
+            (Returns::Void, _) => raw_jni!(env, CallVoidMethodA, this, method, values).word(),
             (Returns::Primitive, Element::Int) => {
-                raw_jni!(env, CallIntMethodA, this, method, values) as u64
+                raw_jni!(env, CallIntMethodA, this, method, values).word()
             }
-            (Returns::Primitive, _) => raw_jni!(env, CallLongMethodA, this, method, values) as u64,
+            (Returns::Primitive, _) => raw_jni!(env, CallLongMethodA, this, method, values).word(),
             _ => raw_jni!(env, CallObjectMethodA, this, method, values) as u64,
         };
         env.check()?;
         if function.returns != Returns::View {
             return Ok(result);
         }
-        let (returned, size) =
-            (Pointer::from_word(result), tables::class(function.result_class).size);
-        let address = Pointer::effective(env, returned, size, Role::Result);
-        returned.inspect(|returned| env.delete_local(returned.object()));
+        let Some(returned) = Pointer::from_word(result) else { return Ok(0) };
+        let size = tables::class(function.result_class).size;
+        let address = Pointer::effective(env, Some(returned), size, Role::Result);
+        env.delete_local(returned.object());
         address
-    })();
-
-    // On a driver's thread no native ever returns to free these.
-    // SAFETY: each is a local reference made for this call, or null.
-    unsafe {
-        for arg in tables::object_args(function) {
-            Object::from_raw(values[usize::from(arg.index)].l)
-                .inspect(|view| env.delete_local(*view));
-        }
-        env.delete_local(object);
     }
-    result
 }
 
 /// Leaves the latest exception pending for the Java code that called C. A thread of C's own has

@@ -33,7 +33,8 @@ pub fn optional_reference(env: Env, arg: &Arg, pointer: Option<Pointer>) -> Resu
 /// The callee takes it as a constant, so nothing has to be copied either way.
 pub fn vector(env: Env, arg: &Arg, pointer: Option<Pointer>) -> Result<[u64; 3]> {
     let role = Role::Argument(arg.index);
-    let fields = pointer.ok_or_else(|| role.null())?.fields(env)?;
+    let pointer = pointer.ok_or_else(|| role.null())?;
+    let fields = pointer.fields(env)?;
     let (position, limit) = (fields.position(), fields.limit());
     if limit == position {
         return Ok([0; 3]);
@@ -43,7 +44,7 @@ pub fn vector(env: Env, arg: &Arg, pointer: Option<Pointer>) -> Result<[u64; 3]>
         return Err(Error::new(Kind::IndexOutOfBounds, message));
     }
     let (count, size) = (limit.abs_diff(position), u64::from(arg.size));
-    let begin = fields.reach(0, count, size, role)? as u64;
+    let begin = pointer.reach(env, 0, count, size, role)? as u64;
     let end = begin.wrapping_add(count.wrapping_mul(size));
     Ok([begin, end, end])
 }

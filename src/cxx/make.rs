@@ -41,7 +41,7 @@ enum Product {
 /// object; any other native returns a new owner.
 ///
 /// # Safety
-/// As for [`call::function`]; the last word is spare.
+/// As for [`call::serve`]; the last word is spare.
 pub unsafe fn make(
     env: Env,
     id: u32,

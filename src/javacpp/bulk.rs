@@ -45,9 +45,8 @@ fn locate(
     offset: i32,
     length: i32,
 ) -> Result<Option<(Array, *mut u8)>> {
-    let fields = this.fields(env)?;
     if length == 0 {
-        return fields.reach(0, 0, 1, Role::This).map(|_| None);
+        return this.reach(env, 0, 0, 1, Role::This).map(|_| None);
     }
     let array =
         array.ok_or_else(|| Error::new(Kind::NullPointer, "argument 0, the array, is null"))?;
@@ -55,7 +54,7 @@ fn locate(
     if offset < 0 || length < 0 || length > available - offset {
         return Err(bad_range(offset, length, available));
     }
-    Ok(Some((array, fields.reach(0, length as u64, array.element.size() as u64, Role::This)?)))
+    Ok(Some((array, this.reach(env, 0, length as u64, array.element.size() as u64, Role::This)?)))
 }
 
 #[cold]

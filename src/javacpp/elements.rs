@@ -11,7 +11,7 @@ use crate::word::Word;
 #[inline(always)]
 fn locate<T>(env: Env, this: Pointer, index: i64, stride: usize) -> Result<*mut T> {
     let count = size_of::<T>() / stride;
-    Ok(this.fields(env)?.reach(index, count as u64, stride as u64, Role::This)?.cast())
+    Ok(this.reach(env, index, count as u64, stride as u64, Role::This)?.cast())
 }
 
 #[inline(always)]
@@ -29,44 +29,44 @@ unsafe fn write<T>(env: Env, this: Pointer, index: i64, stride: usize, value: T)
     Ok(Some(this))
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn get<T: Word>(env: Env, this: Pointer, index: i64) -> Result<T> {
     // SAFETY: the program's duty.
     unsafe { read(env, this, index, size_of::<T>()) }
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn put<T>(env: Env, this: Pointer, index: i64, value: T) -> Returned {
     // SAFETY: the program's duty.
     unsafe { write(env, this, index, size_of::<T>(), value) }
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn get_at_byte<T: Word>(env: Env, this: Pointer, offset: i64) -> Result<T> {
     // SAFETY: the program's duty.
     unsafe { read(env, this, offset, 1) }
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn put_at_byte<T>(env: Env, this: Pointer, offset: i64, value: T) -> Returned {
     // SAFETY: the program's duty.
     unsafe { write(env, this, offset, 1, value) }
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn get_as(env: Env, this: Pointer, class: Option<Object>, index: i64) -> Returned {
     // SAFETY: the program's duty, and Java declares `class` as a `Class`.
     unsafe { Pointer::view_as(env, class, get(env, this, index)?) }
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn get_pointer_value(env: Env, this: Pointer, offset: i64) -> Returned {
     // SAFETY: the program's duty.
     Pointer::view(env, POINTER, unsafe { get_at_byte(env, this, offset) }?)
 }
 
 /// The value is declared as a plain `Pointer`, so its position counts bytes.
-#[inline]
+#[inline(always)]
 pub unsafe fn put_pointer<const STRIDE: usize>(
     env: Env,
     this: Pointer,

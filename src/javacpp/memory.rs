@@ -13,7 +13,7 @@ use crate::tables::POINTER;
 pub(super) fn bytes(env: Env, pointer: Option<Pointer>, index: u8, size: i64) -> Result<*mut u8> {
     let role = Role::Argument(index);
     match size {
-        1.. => pointer.ok_or_else(|| role.null())?.fields(env)?.reach(0, size as u64, 1, role),
+        1.. => pointer.ok_or_else(|| role.null())?.reach(env, 0, size as u64, 1, role),
         0 => Ok(ptr::dangling_mut()),
         _ => Err(Error::new(Kind::IllegalArgument, format!("the size {size} is negative"))),
     }

@@ -14,11 +14,14 @@ use crate::error::{Error, Kind, Result};
 use crate::jvm::{Env, Lookup};
 
 const MAX_AGE_NANOS: u64 = 100_000_000;
-const MAX_GROWTH: u64 = 4 << 20;
+/// A reading lasts until this share of the room below the limit may have been used.
+const MAX_GROWTH_DIVISOR: u64 = 16;
 /// A thread adds its growth to the total in steps of this size, so that threads do not contend.
 const GROWTH_STEP: usize = 64 << 10;
 /// Within this many bytes of the limit, every answer is a new reading.
-const NEAR_LIMIT: u64 = 16 << 20;
+const NEAR_LIMIT: i64 = 16 << 20;
+/// Keeps the size of an absurd request from overflowing the total.
+const MORE_THAN_ANY_LIMIT: u64 = 1 << 48;
 
 static READING: AtomicU64 = AtomicU64::new(0);
 static EXPIRY: AtomicU64 = AtomicU64::new(0);
@@ -40,19 +43,16 @@ pub fn note_growth(bytes: usize) {
 #[inline]
 pub fn note_write(bytes: usize) {
     if bytes >= GROWTH_STEP {
-        GROWTH.fetch_add((bytes as u64).min(MAX_GROWTH), Relaxed);
+        GROWTH.fetch_add((bytes as u64).min(MORE_THAN_ANY_LIMIT), Relaxed);
     }
 }
 
 #[inline]
 pub fn physicalBytesInaccurate(env: Env, limit: i64) -> Result<i64> {
-    let growth = GROWTH.load(Relaxed);
-    let estimate = READING.load(Relaxed) + growth;
-    if growth < MAX_GROWTH
-        && ((estimate + NEAR_LIMIT) as i64) < limit
-        && now() < EXPIRY.load(Relaxed)
-    {
-        return Ok(estimate as i64);
+    let (reading, growth) = (READING.load(Relaxed) as i64, GROWTH.load(Relaxed));
+    let room = limit.saturating_sub(reading + NEAR_LIMIT).max(0) as u64;
+    if growth < room / MAX_GROWTH_DIVISOR && now() < EXPIRY.load(Relaxed) {
+        return Ok(reading + growth as i64);
     }
     physicalBytes(env)
 }

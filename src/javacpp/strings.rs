@@ -10,7 +10,7 @@ use super::memory::{bytes, bytes_up_to};
 use super::{Returned, argument_or_view};
 use crate::error::Result;
 use crate::jvm::Env;
-use crate::pointer::{Pointer, Role};
+use crate::pointer::{Pointer, Reader, Role};
 use crate::tables::BYTE_POINTER;
 
 type Text = Option<Pointer>;
@@ -23,9 +23,18 @@ fn start(env: Env, text: Text, index: u8) -> Result<*mut c_char> {
 /// A string and its length, which with its NUL must lie within its allocation.
 #[inline(always)]
 unsafe fn measured(env: Env, text: Text, index: u8) -> Result<(*mut u8, usize)> {
+    let evident =
+        text.zip(Reader::ready(env)).and_then(|(text, reader)| reader.fields(text).evident_bytes());
+    let (at, room) = match evident {
+        Some((at, room @ 1..)) => (at, room),
+        _ => (bytes(env, text, index, 1)?, 1),
+    };
     // SAFETY: the program's duty: the text ends before mapped memory does.
-    let length = unsafe { libc::strlen(start(env, text, index)?) };
-    Ok((bytes(env, text, index, length as i64 + 1)?, length))
+    let length = unsafe { libc::strlen(at.cast()) };
+    if length as u64 >= room {
+        bytes(env, text, index, length as i64 + 1)?;
+    }
+    Ok((at, length))
 }
 
 /// The first `limit` bytes of argument 1, or fewer if it ends sooner.
@@ -57,14 +66,19 @@ unsafe fn store(
     Ok(to)
 }
 
+#[inline]
 pub unsafe fn strlen(env: Env, text: Text) -> Result<i64> {
     // SAFETY: the program's duty.
     Ok(unsafe { measured(env, text, 0) }?.1 as i64)
 }
 
+#[inline]
 pub unsafe fn strcpy(env: Env, to: Text, from: Text) -> Returned {
-    // SAFETY: the program's duty.
-    unsafe { store(env, to, 0, measured(env, from, 1)?, 1) }
+    // SAFETY: the program's duty; the text's own NUL is part of what was measured.
+    unsafe {
+        let (text, length) = measured(env, from, 1)?;
+        store(env, to, 0, (text, length + 1), 0)
+    }
 }
 
 pub unsafe fn strncpy(env: Env, to: Text, from: Text, size: i64) -> Returned {

@@ -31,18 +31,18 @@ macro_rules! by_element {
 impl Array {
     /// # Safety
     /// `object` is an array of `element`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(object: Object, element: Element) -> Self {
         Self { object, element }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn length(self, env: Env) -> i32 {
         // SAFETY: the object is an array.
         unsafe { raw_jni!(env, GetArrayLength, self.object.raw()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(self, count: i32) -> usize {
         count as usize * self.element.size()
     }
@@ -51,7 +51,7 @@ impl Array {
     ///
     /// # Safety
     /// The range lies within the array, and `to` has room for it.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn read(self, env: Env, start: i32, count: i32, to: *mut u8) -> Result<()> {
         let args = (start, count, to);
         // SAFETY: the caller's promise covers both ends of the copy.
@@ -72,7 +72,7 @@ impl Array {
     ///
     /// # Safety
     /// The range lies within the array, and `from` holds as many elements.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn write(self, env: Env, start: i32, count: i32, from: *const u8) -> Result<()> {
         let args = (start, count, from);
         // SAFETY: the caller's promise covers both ends of the copy.

@@ -63,7 +63,7 @@ pub fn adopt_loader(env: Env, candidates: &[&str]) -> Result<Option<usize>> {
 }
 
 /// The class of a row of the class table.
-#[inline]
+#[inline(always)]
 pub fn get(env: Env, id: ClassId) -> Result<Class> {
     CLASSES[usize::from(id.0)].get(|| Class::named(env, tables::class(id).name)).copied()
 }

@@ -179,7 +179,12 @@ impl<T> Lookup<T> {
         Self(OnceLock::new())
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn peek(&self) -> Option<&T> {
+        self.0.get()
+    }
+
+    #[inline(always)]
     pub fn get(&self, look_up: impl FnOnce() -> Result<T>) -> Result<&T> {
         match self.0.get() {
             Some(value) => Ok(value),

@@ -44,7 +44,7 @@ pub struct Allocation {
 
 impl Allocation {
     /// Room for `count` values of `class`, not initialised.
-    #[inline]
+    #[inline(always)]
     pub fn new(class: &Class, count: i64) -> Result<Self> {
         let bytes =
             usize::try_from(count).ok().and_then(|count| count.checked_mul(class.size as usize));
@@ -61,13 +61,13 @@ impl Allocation {
         block.map(|block| Self { block: block.cast(), count }).ok_or_else(|| refusal(class, count))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_ptr(&self) -> *mut u8 {
         self.block.as_ptr()
     }
 
     /// Makes `pointer` the owner. See [`Fields::own`](super::Fields::own) for what may follow.
-    #[inline]
+    #[inline(always)]
     pub fn give_to(self, env: Env, pointer: Pointer) -> Result<()> {
         let fields = pointer.fields(env)?;
         let this = ManuallyDrop::new(self);
@@ -84,7 +84,7 @@ impl Allocation {
     }
 
     /// Makes a new object of `class` the owner.
-    #[inline]
+    #[inline(always)]
     pub fn into_object(self, env: Env, class: ClassId) -> Result<Pointer> {
         let pointer = Pointer::blank(env, class)?;
         self.give_to(env, pointer).map(|()| pointer)
@@ -113,7 +113,7 @@ fn refusal(class: &Class, count: i64) -> Error {
 ///
 /// # Safety
 /// `at` has room for one.
-#[inline]
+#[inline(always)]
 unsafe fn initialise(class: &Class, at: *mut u8) {
     // SAFETY: the caller's promise; `initial` is no longer than the value.
     unsafe {
@@ -126,7 +126,7 @@ unsafe fn initialise(class: &Class, at: *mut u8) {
 
 /// The native `allocate()` of a struct.
 #[inline(never)]
-pub fn allocate(env: Env, this: Pointer, class: ClassId) {
+pub extern "C" fn allocate(env: Env, this: Pointer, class: ClassId) {
     let class = tables::class(class);
     doorway(
         env,
@@ -142,7 +142,7 @@ pub fn allocate(env: Env, this: Pointer, class: ClassId) {
 
 /// The native `allocateArray(count)`. As in C++, only a type with a constructor is initialised.
 #[inline(never)]
-pub fn allocate_array(env: Env, this: Pointer, count: i64, class: ClassId) {
+pub extern "C" fn allocate_array(env: Env, this: Pointer, count: i64, class: ClassId) {
     let class = tables::class(class);
     doorway(
         env,

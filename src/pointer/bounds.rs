@@ -5,10 +5,12 @@
 //! refused only if it leaves an allocation that Ferrule made and that the pointer points into.
 
 use std::ops::Range;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use super::{Fields, LOWEST_ADDRESS, Role};
+use super::{Fields, LOWEST_ADDRESS, Pointer, Reader, Role};
 use crate::error::{Error, Kind, Result};
+use crate::jvm::Env;
 
 const SLOTS: usize = 1024;
 const SIZE_BITS: u32 = 20;
@@ -60,48 +62,115 @@ pub fn forget(address: u64) {
     }
 }
 
-impl Fields {
+impl Pointer {
     /// The address of `count` elements of `stride` bytes, starting `index` past the position.
     #[inline(always)]
-    pub fn reach(self, index: i64, count: u64, stride: u64, role: Role) -> Result<*mut u8> {
-        let address = self.address();
-        let first = self.position().wrapping_add(index);
+    pub fn reach(
+        self,
+        env: Env,
+        index: i64,
+        count: u64,
+        stride: u64,
+        role: Role,
+    ) -> Result<*mut u8> {
+        if let Some(reader) = Reader::ready(env)
+            && let Some(at) = reader.fields(self).evident_reach(index, count, stride)
+        {
+            return Ok(at);
+        }
+        self.checked_reach(env, index, count, stride, role)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn checked_reach(
+        self,
+        env: Env,
+        index: i64,
+        count: u64,
+        stride: u64,
+        role: Role,
+    ) -> Result<*mut u8> {
+        let fields = self.fields(env)?;
+        let (address, first) = (fields.address(), fields.position().wrapping_add(index));
         if address < LOWEST_ADDRESS {
             return Err(role.null());
         }
-        let is_evident = if first == 0 && count == 1 {
-            !may_be_empty(address)
-        } else {
-            match self.capacity() as u64 {
-                0 => !may_be_empty(address),
-                capacity => (first as u64).saturating_add(count) <= capacity,
-            }
-        };
-        if !is_evident {
-            self.check_past_capacity(address, first, count, stride, role)?;
+        if count != 0 {
+            fields.check(address, first, count, stride, role)?;
         }
-        Ok(address.wrapping_add_signed(first.wrapping_mul(stride as i64)) as *mut u8)
+        Ok(element(address, first, stride))
+    }
+}
+
+#[inline(always)]
+fn element(address: u64, index: i64, stride: u64) -> *mut u8 {
+    address.wrapping_add_signed(index.wrapping_mul(stride as i64)) as _
+}
+
+impl Fields {
+    /// As [`Pointer::reach`], unless it takes a look at the allocation to allow the access.
+    #[inline(always)]
+    pub fn evident_reach(self, index: i64, count: u64, stride: u64) -> Option<*mut u8> {
+        let address = self.address();
+        let first = self.position().wrapping_add(index);
+        if address < LOWEST_ADDRESS {
+            return None;
+        }
+        if first == 0 && count == 1 {
+            return (!may_be_empty(address)).then_some(address as _);
+        }
+        // A struct's capacity is 1 also when `mem*` counts its bytes.
+        let is_allowed = count <= self.evident_room(address, first)
+            || (count > 1
+                && stride == 1
+                && (first as u64).saturating_add(count) <= recent_size(address));
+        is_allowed.then_some(element(address, first, stride))
+    }
+
+    /// [`Fields::evident_reach`] for one value, with as little code as thousands of thunks can share.
+    #[inline(always)]
+    pub fn evident_value(self, size: u32) -> Option<NonNull<u8>> {
+        #[inline(never)]
+        extern "C" fn positioned(env: Env, pointer: Pointer, size: u32) -> Option<NonNull<u8>> {
+            NonNull::new(Reader::ready(env)?.fields(pointer).evident_reach(0, 1, size.into())?)
+        }
+        let address = self.address();
+        if self.position() == 0 && address >= LOWEST_ADDRESS && !may_be_empty(address) {
+            return NonNull::new(address as _);
+        }
+        positioned(self.env, Pointer(self.object), size)
+    }
+
+    /// How many elements from index `first` on need no further check.
+    #[inline(always)]
+    fn evident_room(self, address: u64, first: i64) -> u64 {
+        match self.capacity() as u64 {
+            0 if may_be_empty(address) => 0,
+            0 => u64::MAX,
+            capacity => capacity.saturating_sub(first as u64),
+        }
+    }
+
+    /// The address at the position, and how many bytes from there on need no further check.
+    #[inline(always)]
+    pub fn evident_bytes(self) -> Option<(*mut u8, u64)> {
+        let (address, position) = (self.address(), self.position());
+        (address >= LOWEST_ADDRESS)
+            .then(|| (element(address, position, 1), self.evident_room(address, position)))
     }
 
     /// Checks `size` bytes at `at`, which were reached from this pointer but are no element of it.
     #[inline(never)]
     pub fn check_bytes(self, at: *mut u8, size: u64, role: Role) -> Result<()> {
         let address = self.address();
-        self.check_past_capacity(address, (at as u64).wrapping_sub(address) as i64, size, 1, role)
+        self.check(address, (at as u64).wrapping_sub(address) as i64, size, 1, role)
     }
 
-    #[inline(never)]
-    fn check_past_capacity(
-        self,
-        address: u64,
-        first: i64,
-        count: u64,
-        stride: u64,
-        role: Role,
-    ) -> Result<()> {
+    fn check(self, address: u64, first: i64, count: u64, stride: u64, role: Role) -> Result<()> {
         let from = i128::from(first) * i128::from(stride);
         let to = from + i128::from(count) * i128::from(stride);
-        if count == 0 || (from >= 0 && to <= recent_size(address).into()) {
+        if from >= 0 && to <= recent_size(address).into() {
             return Ok(());
         }
         let Some(extent) = self.extent()? else { return Ok(()) };

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::mem::{self, ManuallyDrop};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::Pointer;
 use super::allocation::{Allocation, Deallocator, FREE};
@@ -19,7 +19,7 @@ pub(super) static FINALIZE: Deallocator = finalize;
 
 fn contents() -> MutexGuard<'static, Contents> {
     static CONTENTS: Mutex<Contents> = Mutex::new(Contents::new());
-    CONTENTS.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::lock(&CONTENTS)
 }
 
 unsafe extern "C" fn finalize(block: *mut c_void) {

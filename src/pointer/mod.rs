@@ -52,11 +52,37 @@ struct Ids {
     sizeof: MethodId,
 }
 
+static IDS: Lookup<Ids> = Lookup::new();
+
+/// The means to read any `Pointer`.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    env: Env,
+    ids: &'static Ids,
+}
+
+impl Reader {
+    #[inline(always)]
+    pub fn look_up(env: Env) -> Result<Self> {
+        ids(env).map(|ids| Self { env, ids })
+    }
+
+    /// There is none until some native has looked the ids up.
+    #[inline(always)]
+    pub fn ready(env: Env) -> Option<Self> {
+        IDS.peek().map(|ids| Self { env, ids })
+    }
+
+    #[inline(always)]
+    pub fn fields(self, pointer: Pointer) -> Fields {
+        Fields { env: self.env, ids: self.ids, object: pointer.0 }
+    }
+}
+
 /// Finding the ids initialises `Pointer`, so it waits for the first native: in `JNI_OnLoad` it
 /// would deadlock with a thread that is initialising `Pointer` and waiting to load a library.
-#[inline]
+#[inline(always)]
 fn ids(env: Env) -> Result<&'static Ids> {
-    static IDS: Lookup<Ids> = Lookup::new();
     IDS.get(move || {
         let class = Class::named(env, "org.bytedeco.javacpp.Pointer")?;
         Ok(Ids {
@@ -79,29 +105,29 @@ fn ids(env: Env) -> Result<&'static Ids> {
 impl Pointer {
     /// # Safety
     /// `word` is zero or a live reference to a `Pointer`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn from_word(word: u64) -> Option<Self> {
         // SAFETY: the caller's promise.
         unsafe { Object::from_raw(word as _) }.map(Self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(pointer: Option<Self>) -> u64 {
         pointer.map_or(0, |pointer| pointer.0.raw() as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn object(self) -> Object {
         self.0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fields(self, env: Env) -> Result<Fields> {
-        Ok(Fields { env, ids: ids(env)?, object: self.0 })
+        Ok(Reader::look_up(env)?.fields(self))
     }
 
     /// A new object with every field zero. No constructor runs.
-    #[inline]
+    #[inline(always)]
     pub fn blank(env: Env, class: ClassId) -> Result<Self> {
         // SAFETY: the build gives results only classes that extend `Pointer`.
         unsafe { Self::blank_of(env, classes::get(env, class)?.raw()) }
@@ -109,14 +135,14 @@ impl Pointer {
 
     /// # Safety
     /// `class` is `Pointer` or extends it.
-    #[inline]
+    #[inline(always)]
     unsafe fn blank_of(env: Env, class: jclass) -> Result<Self> {
         // SAFETY: the class is live, and AllocObject returns a local reference or throws.
         unsafe { Object::or_pending(raw_jni!(env, AllocObject, class)) }.map(Self)
     }
 
     /// An object that has only an address and owns nothing; Java's null for NULL.
-    #[inline]
+    #[inline(always)]
     pub fn view(env: Env, class: ClassId, address: u64) -> Result<Option<Self>> {
         if address == 0 {
             return Ok(None);
@@ -130,7 +156,7 @@ impl Pointer {
     ///
     /// # Safety
     /// `class` is a `java.lang.Class`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn view_as(env: Env, class: Option<Object>, address: u64) -> Result<Option<Self>> {
         if address == 0 {
             return Ok(None);
@@ -150,37 +176,46 @@ impl Pointer {
     }
 
     /// `address + position * stride`, to hand to C or to store. Java's null is NULL.
-    #[inline]
+    #[inline(always)]
     pub fn effective(env: Env, pointer: Option<Self>, stride: u32, role: Role) -> Result<u64> {
         let Some(pointer) = pointer else { return Ok(0) };
         let fields = pointer.fields(env)?;
-        let address = fields.address();
-        if stride == 0 {
-            return Ok(address);
+        match fields.evident_address(stride) {
+            Ok(address) => Ok(address),
+            Err(near_null) => pointer.refuse_closed(env, role).map(|()| near_null),
         }
-        let position = fields.position();
-        if address < LOWEST_ADDRESS && (address != 0 || position != 0) {
-            fields.refuse_closed(role)?;
+    }
+
+    /// An offset from NULL is a plain value to some programs. But a pointer with a capacity and no
+    /// owner had memory once, and the offset would make a wild address.
+    #[cold]
+    fn refuse_closed(self, env: Env, role: Role) -> Result<()> {
+        let fields = self.fields(env)?;
+        if fields.capacity() == 0 || fields.owner()?.is_some() {
+            return Ok(());
         }
-        Ok(address.wrapping_add_signed(position.wrapping_mul(stride.into())))
+        Err(Error::new(
+            Kind::NullPointer,
+            format!("{role} is closed but still has a position or an offset"),
+        ))
     }
 
     /// The address of the one value of `size` bytes that a native is about to read or write.
-    #[inline]
+    #[inline(always)]
     pub fn value(env: Env, pointer: Option<Self>, size: u32, role: Role) -> Result<*mut u8> {
-        pointer.ok_or_else(|| role.null())?.fields(env)?.reach(0, 1, size.into(), role)
+        pointer.ok_or_else(|| role.null())?.reach(env, 0, 1, size.into(), role)
     }
 }
 
 macro_rules! long_fields {
     ($($field:ident, $setter:ident: $type:ty;)*) => {$(
-        #[inline]
+        #[inline(always)]
         pub fn $field(self) -> $type {
             // SAFETY: the object is a `Pointer`, and the id is one of its `long` fields.
             unsafe { raw_jni!(self.env, GetLongField, self.object.raw(), self.ids.$field.0) as $type }
         }
 
-        #[inline]
+        #[inline(always)]
         pub fn $setter(self, value: $type) {
             // SAFETY: as for the getter.
             unsafe { raw_jni!(self.env, SetLongField, self.object.raw(), self.ids.$field.0, value as _) }
@@ -194,6 +229,17 @@ impl Fields {
         position, set_position: i64;
         limit, set_limit: i64;
         capacity, set_capacity: i64;
+    }
+
+    /// The effective address; as an error if it is an offset from NULL, which needs a closer look.
+    #[inline(always)]
+    pub fn evident_address(self, stride: u32) -> std::result::Result<u64, u64> {
+        let address = self.address();
+        if stride == 0 {
+            return Ok(address);
+        }
+        let effective = address.wrapping_add_signed(self.position().wrapping_mul(stride.into()));
+        if address >= LOWEST_ADDRESS || effective == 0 { Ok(effective) } else { Err(effective) }
     }
 
     /// The element size of the object's own class.
@@ -212,7 +258,7 @@ impl Fields {
     ///
     /// # Safety
     /// It is sound to call `deallocator(owner)` once, on any thread.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn own(self, address: u64, count: i64, owner: u64, deallocator: Deallocator) {
         let args = [address as i64, count, owner as i64, deallocator as usize as i64]
             .map(|j| jvalue { j });
@@ -228,19 +274,6 @@ impl Fields {
                 args.as_ptr()
             )
         }
-    }
-
-    /// An offset from NULL is a plain value to some programs. But a pointer with a capacity and no
-    /// owner had memory once, and the offset would make a wild address.
-    #[cold]
-    fn refuse_closed(self, role: Role) -> Result<()> {
-        if self.capacity() == 0 || self.owner()?.is_some() {
-            return Ok(());
-        }
-        Err(Error::new(
-            Kind::NullPointer,
-            format!("{role} is closed but still has a position or an offset"),
-        ))
     }
 }
 

@@ -1,0 +1,122 @@
+//! The short way through a call whose objects are all `Pointer`s that only give an address.
+//!
+//! A thunk inlines these with constant strides, so it is little more than the JVM's field reads
+//! and a jump. None of them throws: at anything unusual they give up, with nothing changed, and the
+//! thunk starts again on the full path.
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering;
+
+use super::lift::Destination;
+use super::{CODE, Caller, method_of};
+use crate::callback;
+use crate::jvm::{Env, doorway};
+use crate::pointer::{Pointer, Reader};
+use crate::tables::FUNCTIONS;
+
+#[derive(Clone, Copy)]
+pub struct Quick {
+    env: Env,
+    reader: Reader,
+    id: u32,
+    code: *mut c_void,
+}
+
+impl Quick {
+    /// There is none until the full path has called the function once.
+    #[inline(always)]
+    pub fn of(env: Env, id: u32) -> Option<Self> {
+        let code = NonNull::new(CODE.get(id as usize)?.load(Ordering::Acquire))?.as_ptr();
+        Some(Self { env, reader: Reader::ready(env)?, id, code })
+    }
+
+    /// A `Pointer`'s effective address.
+    ///
+    /// # Safety
+    /// `word` is zero or a live reference to a `Pointer`.
+    #[inline(always)]
+    pub unsafe fn address(self, word: u64, stride: u32) -> Option<u64> {
+        // SAFETY: the caller's promise.
+        let Some(pointer) = (unsafe { Pointer::from_word(word) }) else { return Some(0) };
+        self.reader.fields(pointer).evident_address(stride).ok()
+    }
+
+    /// The address of a struct that is read.
+    ///
+    /// # Safety
+    /// As for [`Quick::address`].
+    #[inline(always)]
+    pub unsafe fn reference(self, word: u64, size: u32) -> Option<u64> {
+        // SAFETY: the caller's promise.
+        let pointer = unsafe { Pointer::from_word(word) }?;
+        self.reader.fields(pointer).evident_value(size).map(|at| at.as_ptr() as u64)
+    }
+
+    /// Calls a C function, which can neither fail nor panic, for a primitive.
+    ///
+    /// # Safety
+    /// `words` and `caller` are the function's, and the words are lowered.
+    #[inline(always)]
+    pub unsafe fn call(self, words: &[u64], caller: Caller) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { caller(self.code, words.as_ptr()) }.unwrap_or(0)
+    }
+
+    /// Calls Rust or C++ for a primitive.
+    ///
+    /// # Safety
+    /// As for [`Quick::call`].
+    #[inline(always)]
+    pub unsafe fn call_guarded(self, words: &[u64], caller: Caller) -> u64 {
+        // SAFETY: the caller's promise.
+        doorway(
+            self.env,
+            move || method_of(self.id),
+            || unsafe { caller(self.code, words.as_ptr()) },
+        )
+    }
+
+    /// Calls an assignment operator, which returns its first argument, the receiver.
+    ///
+    /// # Safety
+    /// As for [`Quick::call`].
+    #[inline(always)]
+    pub unsafe fn call_for_receiver(self, this: Pointer, words: &[u64], caller: Caller) -> u64 {
+        // SAFETY: the caller's promise.
+        match unsafe { self.call_guarded(words, caller) } {
+            0 => 0,
+            result if result == words[0] => Pointer::word(Some(this)),
+            // SAFETY: this caller only hands back its one word.
+            result => unsafe { self.call_and_lift(Some(this), &mut [result], |_, word| Ok(*word)) },
+        }
+    }
+
+    /// Calls anything for an object.
+    ///
+    /// # Safety
+    /// As for [`Quick::call`], and `this` is the receiver of an instance method.
+    #[inline(never)]
+    pub unsafe fn call_and_lift(
+        self,
+        this: Option<Pointer>,
+        words: &mut [u64],
+        caller: Caller,
+    ) -> u64 {
+        let Self { env, id, code, .. } = self;
+        doorway(
+            env,
+            move || method_of(id),
+            || {
+                let function = &FUNCTIONS[id as usize];
+                let destination = Destination::prepare(function, words)?;
+                // SAFETY: the caller's promise.
+                let result = unsafe { caller(code, words.as_ptr()) };
+                match callback::take_exception(env) {
+                    Some(thrown) => Err(thrown.rethrow(env)),
+                    None => destination.lift(env, function, this, result?),
+                }
+            },
+        )
+    }
+}
