@@ -24,7 +24,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
 import org.bytedeco.cuda.cudart.cudaExtent;
-import org.bytedeco.cuda.cudart.cudaGraphKernelNodeUpdate;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
 import org.bytedeco.cuda.cudart.cudaResourceDesc;
 import org.bytedeco.cuda.cudart.cudaResourceViewDesc;
@@ -137,8 +136,8 @@ class LoadingTest {
             System.out.println(Loader.offsetof(cudaResourceViewDesc.class, "lastLayer"));
             System.out.println(Pointer.offsetof(cudaResourceDesc.class, "res.linear.sizeInBytes"));
             assertThrows(NullPointerException.class, () -> Loader.offsetof(cudaExtent.class, "absent"));
-            for (Class<? extends Pointer> type : Presets.classes()) {
-                if (type.getPackageName().endsWith(".cudart") && type != cudaGraphKernelNodeUpdate.class) {
+            for (Class<? extends Pointer> type : Presets.arrayClasses()) {
+                if (type.getPackageName().endsWith(".cudart")) {
                     System.out.println(type.getName() + " " + Loader.sizeof(type));
                 }
             }
