@@ -45,7 +45,8 @@ final class Callbacks {
             String source = OVERRIDE.formatted(type.getSimpleName(), type.getCanonicalName(), result,
                     list(call, i -> call.getParameterTypes()[i].getCanonicalName() + " a" + i),
                     result.equals("void") ? "" : "return (" + result + ")", list(call, i -> "a" + i));
-            arguments.add(Files.writeString(folder.resolve("Java" + type.getSimpleName() + ".java"), source).toString());
+            Path file = folder.resolve("Java" + type.getSimpleName() + ".java");
+            arguments.add(Files.writeString(file, source).toString());
         }
         assertEquals(0, ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)));
         return folder;
@@ -71,9 +72,8 @@ final class Callbacks {
         Arena arena = new Arena(recorder, random);
         List<Argument.Declared> declared = Argument.Declared.of(call);
         Object[] values = declared.stream().map(each -> new Argument(each, random, style, arena).value()).toArray();
-        Object answer = call.getReturnType() == void.class ? null
-                : new Argument(new Argument.Declared(call.getReturnType(), 0, false, false, false), random, style, arena)
-                        .value();
+        Argument.Declared returned = new Argument.Declared(call.getReturnType(), 0, false, false, false);
+        Object answer = returned.type() == void.class ? null : new Argument(returned, random, style, arena).value();
         List<String> seen = new ArrayList<>();
         Function<Object[], Object> body = received -> {
             declared.forEach(each -> seen.add(each.byValue() ? Values.bytes((Pointer) received[each.index()], 8)

@@ -26,6 +26,7 @@ class ExportsTest {
 
     private static Set<String> natives(List<Elf> libraries) {
         return libraries.stream().flatMap(library -> library.exports().stream())
-                .filter(symbol -> symbol.startsWith("Java_org_bytedeco_")).collect(Collectors.toCollection(TreeSet::new));
+                .filter(symbol -> symbol.startsWith("Java_org_bytedeco_"))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 }

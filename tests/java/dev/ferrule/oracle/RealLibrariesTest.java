@@ -83,7 +83,8 @@ class RealLibrariesTest {
             ok(cublas.cublasLtMatrixLayoutSetAttribute(layout, strideKey, stride, 8));
             LongPointer columns = new LongPointer(1);
             SizeTPointer written = new SizeTPointer(1);
-            ok(cublas.cublasLtMatrixLayoutGetAttribute(layout, cublas.CUBLASLT_MATRIX_LAYOUT_COLS, columns, 8, written));
+            int columnsKey = cublas.CUBLASLT_MATRIX_LAYOUT_COLS;
+            ok(cublas.cublasLtMatrixLayoutGetAttribute(layout, columnsKey, columns, 8, written));
             ok(cublas.cublasLtMatrixLayoutGetAttribute(layout, strideKey, stride.put(0L), 8, written));
             print(columns.get(), written.get(), stride.get());
         }));
