@@ -15,12 +15,15 @@ struct StandardError;
 
 impl Log for StandardError {
     fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.level() <= log::max_level()
+        // The `jni` crate logs too, many lines for each call into Java.
+        metadata.target().starts_with(env!("CARGO_CRATE_NAME"))
     }
 
     fn log(&self, record: &Record) {
-        // One write keeps the lines of several threads apart. A closed stream must not fail a call.
-        let _ = io::stderr().write_all(line(record).as_bytes());
+        if self.enabled(record.metadata()) {
+            // One write keeps threads' lines apart. A closed stream must not fail the call.
+            let _ = io::stderr().write_all(line(record).as_bytes());
+        }
     }
 
     fn flush(&self) {}

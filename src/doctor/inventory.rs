@@ -6,7 +6,7 @@ use std::path::Path;
 use super::versions;
 use crate::libraries::{self, Missing};
 use crate::logging::escape;
-use crate::tables::LIBRARIES;
+use crate::tables::{LIBRARIES, MODULES};
 
 const WIDTH: usize = 100;
 const INDENT: usize = 10;
@@ -21,7 +21,7 @@ struct Row {
 /// Opens every library, and lists those found and those missing.
 pub fn list() -> Vec<String> {
     let mut found = BTreeMap::<&Path, BTreeMap<_, Row>>::new();
-    let mut missing = BTreeMap::<_, Vec<Missing>>::new();
+    let mut absent = Vec::new();
     for (index, library) in LIBRARIES.iter().enumerate() {
         match libraries::open(index) {
             Ok(shared) => {
@@ -30,7 +30,16 @@ pub fn list() -> Vec<String> {
                 row.version = row.version.take().or_else(|| versions::of(library.name, shared));
                 row.files.push(real_name(shared.file()));
             }
-            Err(why) => missing.entry(library.wheel).or_default().push(why),
+            Err(why) => absent.push((index, why)),
+        }
+    }
+    let mut missing = BTreeMap::<_, Vec<Missing>>::new();
+    for (index, why) in absent {
+        let is_part = MODULES.iter().all(|module| !module.libraries.contains(&index));
+        match found.values_mut().find_map(|rows| rows.get_mut(&why.library.wheel)) {
+            // An older version may never have had this part.
+            Some(row) if is_part => row.files.push(format!("(no {})", why.library.soname)),
+            _ => missing.entry(why.library.wheel).or_default().push(why),
         }
     }
     let mut lines = Vec::new();

@@ -63,8 +63,17 @@ final class Libraries extends ConcurrentHashMap<String, URL[]> {
         if (!isNvidias(soname)) {
             return null;
         }
-        String redistributed = "org/bytedeco/cuda/" + Loader.getPlatform() + "/" + soname;
-        return Libraries.class.getClassLoader().getResource(redistributed) == null && open(soname) ? NOTHING : null;
+        return redistributed(soname) == null && open(soname) ? NOTHING : null;
+    }
+
+    /** Returns one of NVIDIA's libraries in a redist jar on the class path, or null. */
+    static URL redistributed(String soname) {
+        return Libraries.class.getClassLoader().getResource(resource(soname));
+    }
+
+    /** Returns the name of a file in the folder where JavaCPP looks for the libraries of the CUDA modules. */
+    static String resource(String file) {
+        return "org/bytedeco/cuda/" + Loader.getPlatform() + "/" + file;
     }
 
     private static native void replaceTable(Class<?> loader, Map<String, URL[]> table);

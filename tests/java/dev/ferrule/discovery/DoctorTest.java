@@ -73,6 +73,15 @@ class DoctorTest {
     }
 
     @Test
+    void aLibraryInARedistJarIsFoundAndAPartThatItNeverHadIsNotAskedFor() throws IOException {
+        Installs.assumeNoCuda();
+        Path jar = Installs.redistJar(StandIn.soname("cudnn"), 1);
+        String report = examine(1, Jvm.ferrule().classPathLast(List.of(jar))).out();
+        assertSays(report, jar.getFileName() + "/org/bytedeco/cuda/", "(no " + StandIn.soname("cudnn_graph") + ")");
+        assertFalse(report.contains("pip install nvidia-cudnn"), report);
+    }
+
+    @Test
     void aWrongSettingIsReported() {
         assertSays(examine(1, Jvm.ferrule().env("FERRULE_LOG", "loud")).out(), "FERRULE_LOG is \"loud\"");
     }

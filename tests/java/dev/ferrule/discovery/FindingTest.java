@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.spi.ToolProvider;
 import org.bytedeco.cuda.cudart.dim3;
 import org.bytedeco.cuda.cudnn.cudnnTensorStruct;
 import org.bytedeco.cuda.global.cudnn;
@@ -22,7 +21,6 @@ import org.bytedeco.cuda.global.cusolver;
 import org.bytedeco.cuda.global.nvrtc;
 import org.bytedeco.cuda.nvrtc._nvrtcProgram;
 import org.bytedeco.javacpp.BytePointer;
-import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.PointerPointer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,10 +69,7 @@ class FindingTest {
 
     @Test
     void aRedistJarServes() throws IOException {
-        Path contents = withRuntime("org/bytedeco/cuda/" + Loader.getPlatform(), 1);
-        Path jar = Project.scratch("redist").resolve(contents.getFileName() + ".jar");
-        ToolProvider.findFirst("jar").orElseThrow()
-                .run(System.out, System.err, "cf", jar.toString(), "-C", contents.toString(), ".");
+        Path jar = Installs.redistJar(CUDART, 1);
         Path conda = withRuntime("lib", 2);
         assertAlwaysBinds(1, jvm().classPathLast(List.of(jar)).env("CONDA_PREFIX", conda.toString()));
     }

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.spi.ToolProvider;
+import org.bytedeco.javacpp.Loader;
 
 /** Installations of CUDA, real and pretended. */
 final class Installs {
@@ -38,6 +40,17 @@ final class Installs {
         Path root = Project.scratch("cuda");
         Files.copy(markedRuntime(CUDART, mark), Files.createDirectories(root.resolve(folder)).resolve(CUDART));
         return root;
+    }
+
+    /** A redist jar that has a marked runtime under the name {@code soname}. */
+    static Path redistJar(String soname, int mark) throws IOException {
+        Path contents = Project.scratch("redist");
+        Path folder = Files.createDirectories(contents.resolve("org/bytedeco/cuda/" + Loader.getPlatform()));
+        Files.copy(markedRuntime(soname, mark), folder.resolve(soname));
+        Path jar = contents.resolve(contents.getFileName() + ".jar");
+        ToolProvider.findFirst("jar").orElseThrow()
+                .run(System.out, System.err, "cf", jar.toString(), "-C", contents.toString(), "org");
+        return jar;
     }
 
     /** A new folder in which each of {@code names} is a link to the library that {@code source} compiles to. */

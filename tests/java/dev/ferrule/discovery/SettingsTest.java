@@ -60,7 +60,7 @@ class SettingsTest {
         String call = "\\[ferrule trace] cudaSetDevice\\(7\\).* cudaErrorInsufficientDriver.*\\d ?[nµum]?s.*";
         assertTrue(log.lines().anyMatch(line -> line.matches(call)), log);
         assertSays(log, "\"one\\n[ferrule warn] two\\u{1b}[2J\"");
-        assertTrue(log.lines().allMatch(line -> line.matches("\\[ferrule (debug|trace)].*")), log);
+        assertTrue(log.lines().allMatch(line -> line.matches("\\[ferrule (debug].*|trace] cuda.*)")), log);
     }
 
     private static void call() {
