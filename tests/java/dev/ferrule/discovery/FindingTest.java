@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import dev.ferrule.support.Jvm;
-import dev.ferrule.support.Project;
 import dev.ferrule.support.StandIn;
 import java.io.IOException;
 import java.nio.file.Files;
