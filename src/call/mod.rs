@@ -4,6 +4,7 @@
 //! each Java object to an address, runs the generated [`Caller`] of the callee's prototype, and
 //! *lifts* the result back into Java.
 
+mod guarded;
 mod lift;
 mod observe;
 mod quick;
@@ -139,17 +140,10 @@ pub unsafe fn call_in_full(
         }
     };
 
-    // JNI forbids nearly everything while a callback's exception is pending.
-    let thrown = callback::take_exception(env);
     if let Some(handover) = handover {
         handover.end(env, matches!(result, Ok(0)));
     }
-    let written_back = staging.write_back();
-    if let Some(thrown) = thrown {
-        return Err(thrown.rethrow(env));
-    }
-    let result = result?;
-    written_back?;
+    let result = staging.finish(result)?;
     if observe::is_on() {
         // SAFETY: the callee has returned `result`.
         unsafe { observe::refuse_failure(env, function, words, result) }?;

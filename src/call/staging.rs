@@ -1,44 +1,26 @@
 //! Arguments that C gets a copy of: arrays, heap buffers, strings and `@ByPtrPtr` temporaries.
 //!
 //! JNI's critical sections cannot stand in for the copies, since CUDA's functions block and call
-//! back. Each copy has a canary behind it, so an overrun by C becomes an exception.
+//! back.
 
 use std::slice;
 
 use arrayvec::ArrayVec;
 use ferrule_descriptors::{Arg, MAX_ARGS};
 
+use super::guarded::{self, Copy, Table};
 use super::scratch::Scratch;
-use crate::error::{Error, Kind, Result};
+use crate::callback;
+use crate::error::Result;
 use crate::jvm::string::{self, JavaString};
 use crate::jvm::{Array, Buffer, Contents, Env, Object};
 use crate::pointer::{Fields, Pointer, Role};
-
-const CANARY: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 
 pub struct Staging {
     env: Env,
     scratch: Scratch,
     copies: ArrayVec<Copy, MAX_ARGS>,
     tables: ArrayVec<Table, MAX_ARGS>,
-}
-
-/// A copy of `count` elements of an array, from index `start` on, that C may write.
-struct Copy {
-    arg: &'static Arg,
-    array: Array,
-    start: i32,
-    count: i32,
-    data: *mut u8,
-}
-
-/// A table of one address, which C may replace.
-struct Table {
-    arg: &'static Arg,
-    entry: *mut u64,
-    before: u64,
-    /// The `Pointer` that takes the new address. An array or buffer cannot.
-    pointer: Option<Fields>,
 }
 
 impl Staging {
@@ -107,8 +89,8 @@ impl Staging {
     }
 
     /// The address of a copy of `words` that lasts for the call.
-    pub fn temporary<const N: usize>(&mut self, words: [u64; N]) -> Result<u64> {
-        let block = self.scratch.block(size_of_val(&words))?.cast::<[u64; N]>();
+    pub fn temporary<const W: usize>(&mut self, words: [u64; W]) -> Result<u64> {
+        let block = self.scratch.block(size_of_val(&words))?.cast::<[u64; W]>();
         // SAFETY: the block is aligned and holds the words.
         unsafe { block.write(words) };
         Ok(block as u64)
@@ -121,7 +103,7 @@ impl Staging {
 
     #[inline(always)]
     fn table(&mut self, arg: &'static Arg, before: u64, pointer: Option<Fields>) -> Result<u64> {
-        let entry = self.guarded_block(size_of::<u64>())?.cast::<u64>();
+        let entry = guarded::block(&mut self.scratch, size_of::<u64>())?.cast::<u64>();
         // SAFETY: the block is aligned and holds one word.
         unsafe { entry.write(before) };
         self.tables.push(Table { arg, entry, before, pointer });
@@ -138,7 +120,7 @@ impl Staging {
         start: i32,
         count: i32,
     ) -> Result<*mut u8> {
-        let data = self.guarded_block(array.bytes(count))?;
+        let data = guarded::block(&mut self.scratch, array.bytes(count))?;
         // SAFETY: the caller's promise, and the block holds the range.
         unsafe { array.read(self.env, start, count, data) }?;
         if arg.is_written {
@@ -147,29 +129,38 @@ impl Staging {
         Ok(data)
     }
 
+    /// Ends a call that gave `result`. The exception of a callback comes before any other failure.
     #[inline(always)]
-    fn guarded_block(&mut self, bytes: usize) -> Result<*mut u8> {
-        let block = self.scratch.block(bytes)?;
-        // SAFETY: the canary goes at the start of the block's slack.
-        unsafe { block.add(bytes).cast::<u128>().write_unaligned(CANARY) };
-        Ok(block)
+    pub fn finish(&mut self, result: Result<u64>) -> Result<u64> {
+        // JNI forbids nearly everything while that exception is pending.
+        let thrown = callback::take_exception(self.env);
+        let written_back = self.write_back();
+        match thrown {
+            Some(thrown) => Err(thrown.rethrow(self.env)),
+            None => result.and_then(|result| written_back.map(|()| result)),
+        }
     }
 
     /// Gives Java what C wrote, or nothing at all if any of it cannot be given.
     #[inline(always)]
-    pub fn write_back(&mut self) -> Result<()> {
-        self.tables.iter().try_for_each(Table::check)?;
-        self.copies.iter().try_for_each(Copy::check)?;
+    fn write_back(&mut self) -> Result<()> {
+        for table in &self.tables {
+            table.check()?;
+        }
+        for copy in &self.copies {
+            copy.check()?;
+        }
         for table in &self.tables {
             table.write_back();
         }
         if self.copies.len() > 1 && self.shares_an_array() {
             return self.write_back_changes();
         }
-        // SAFETY: each copy holds the range that it was read from.
-        self.copies.iter().try_for_each(|copy| unsafe {
-            copy.array.write(self.env, copy.start, copy.count, copy.data)
-        })
+        for copy in &self.copies {
+            // SAFETY: each copy holds the range that it was read from.
+            unsafe { copy.array.write(self.env, copy.start, copy.count, copy.data) }?;
+        }
+        Ok(())
     }
 
     fn shares_an_array(&self) -> bool {
@@ -215,85 +206,4 @@ impl Staging {
         }
         Ok(())
     }
-}
-
-impl Copy {
-    fn bytes(&self) -> usize {
-        self.array.bytes(self.count)
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        self.array.element == other.array.element
-            && self.start < other.start + other.count
-            && other.start < self.start + self.count
-    }
-
-    #[inline(always)]
-    fn check(&self) -> Result<()> {
-        // SAFETY: the data is a guarded block of that size.
-        if unsafe { is_intact(self.data, self.bytes()) } {
-            return Ok(());
-        }
-        Err(overrun(self.arg, self.count, "pass a longer one"))
-    }
-}
-
-impl Table {
-    #[inline(always)]
-    fn after(&self) -> u64 {
-        // SAFETY: the entry is a block of the call's scratch memory, which outlives `self`.
-        unsafe { self.entry.read() }
-    }
-
-    #[inline(always)]
-    fn check(&self) -> Result<()> {
-        // SAFETY: the entry is a guarded block of one word.
-        if !unsafe { is_intact(self.entry.cast(), size_of::<u64>()) } {
-            return Err(overrun(
-                self.arg,
-                1,
-                "pass a PointerPointer that has room for every address",
-            ));
-        }
-        if self.pointer.is_none() && self.after() != self.before {
-            return Err(lost_address(self.arg));
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn write_back(&self) {
-        if let Some(pointer) = self.pointer
-            && self.after() != self.before
-        {
-            let skipped = pointer.position().wrapping_mul(self.arg.size.into());
-            pointer.set_address(self.after().wrapping_sub_signed(skipped));
-        }
-    }
-}
-
-/// # Safety
-/// `block` is a guarded block of `bytes` bytes.
-#[inline(always)]
-unsafe fn is_intact(block: *const u8, bytes: usize) -> bool {
-    // SAFETY: the caller's promise.
-    unsafe { block.add(bytes).cast::<u128>().read_unaligned() == CANARY }
-}
-
-#[cold]
-fn overrun(arg: &Arg, length: i32, advice: &str) -> Error {
-    let message = format!(
-        "the function wrote past the end of argument {}, whose length is {length}; {advice}",
-        arg.index
-    );
-    Error::new(Kind::ArrayIndexOutOfBounds, message)
-}
-
-#[cold]
-fn lost_address(arg: &Arg) -> Error {
-    let (index, title) = (arg.index, arg.element.title());
-    let message = format!(
-        "the function returned an address in argument {index}, which an array or buffer cannot hold; use the overload that takes a {title}Pointer or a PointerPointer"
-    );
-    Error::new(Kind::Unsupported, message)
 }

@@ -35,7 +35,8 @@ pub struct Entry {
 
 struct State {
     strong: jobject,
-    is_open: bool,
+    /// Whether the object was closed. It is false again once the entry is spare.
+    is_closed: bool,
 }
 
 // SAFETY: JNI lets any thread use a global reference.
@@ -51,7 +52,7 @@ impl Entry {
             is_callable: AtomicBool::new(false),
             is_kept: AtomicBool::new(false),
             queued: AtomicUsize::new(0),
-            state: Mutex::new(State { strong: ptr::null_mut(), is_open: false }),
+            state: Mutex::new(State { strong: ptr::null_mut(), is_closed: false }),
         }
     }
 
@@ -69,7 +70,6 @@ impl Entry {
         let weak = weak.inspect_err(|_| pool::give_back(env, entry))?;
         entry.replace_object(env, Some(weak));
         entry.linked.store(ptr::from_ref(linked).cast_mut(), Release);
-        lock(&entry.state).is_open = true;
         entry.is_callable.store(true, Release);
         Ok((entry, weak.raw()))
     }
@@ -141,7 +141,7 @@ impl Entry {
     #[inline]
     pub fn close(&'static self, env: Env) {
         let mut state = lock(&self.state);
-        state.is_open = false;
+        state.is_closed = true;
         self.let_go(env, state);
     }
 
@@ -160,17 +160,18 @@ impl Entry {
     #[inline]
     fn let_go(&'static self, env: Env, mut state: MutexGuard<State>) {
         let is_kept = self.is_kept.load(Relaxed);
-        if self.is_queued() || (state.is_open && is_kept) {
+        if self.is_queued() || (is_kept && !state.is_closed) {
             return;
         }
-        let (is_open, strong) = (state.is_open, std::mem::take(&mut state.strong));
-        self.is_callable.store(is_open, Release);
+        let (is_closed, strong) = (state.is_closed, std::mem::take(&mut state.strong));
+        self.is_callable.store(!is_closed, Release);
+        state.is_closed &= is_kept;
         drop(state);
         if !strong.is_null() {
             // SAFETY: the reference was the entry's own, and it has it no longer.
             unsafe { raw_jni!(env, DeleteGlobalRef, strong) };
         }
-        if !is_open && !is_kept {
+        if is_closed && !is_kept {
             pool::give_back(env, self);
         }
     }

@@ -12,6 +12,7 @@ use std::sync::{LazyLock, Mutex};
 use ferrule_descriptors::MAX_CALLBACK_ARGS;
 use libffi::middle::{Cif, Type};
 use libffi::{low, raw};
+use rustc_hash::FxHashMap;
 
 use super::entry::Entry;
 use super::upcall::upcall;
@@ -29,13 +30,8 @@ const COMPILED_COUNT: usize = 256;
 static COMPILED: [Entry; COMPILED_COUNT] =
     seq_macro::seq!(N in 0..256 { [#(Entry::new(enter::<N>, None),)*] });
 
-/// The compiled entries, sorted by code address.
-static COMPILED_BY_CODE: LazyLock<Vec<(u64, &Entry)>> = LazyLock::new(|| {
-    let mut entries: Vec<_> = COMPILED.iter().map(|entry| (entry.code(), entry)).collect();
-    entries.sort_by_key(|&(code, _)| code);
-    entries
-});
-
+static COMPILED_BY_CODE: LazyLock<FxHashMap<u64, &Entry>> =
+    LazyLock::new(|| COMPILED.iter().map(|entry| (entry.code(), entry)).collect());
 static MADE_BY_CODE: Mutex<BTreeMap<u64, &Entry>> = Mutex::new(BTreeMap::new());
 
 /// Entries that nothing can call any more, oldest first: the compiled ones, and libffi's.
@@ -125,9 +121,9 @@ pub fn give_back(env: Env, entry: &'static Entry) {
 /// Runs `work` on the entry whose code address that is, if it is one of ours.
 #[inline]
 pub fn with_code<T>(code: u64, work: impl FnOnce(&'static Entry) -> T) -> Option<T> {
-    match COMPILED_BY_CODE.binary_search_by_key(&code, |&(code, _)| code) {
-        Ok(row) => Some(work(COMPILED_BY_CODE[row].1)),
+    match COMPILED_BY_CODE.get(&code) {
+        Some(entry) => Some(work(entry)),
         // The lock keeps the entry from being freed in the meantime.
-        Err(_) => lock(&MADE_BY_CODE).get(&code).copied().map(work),
+        None => lock(&MADE_BY_CODE).get(&code).copied().map(work),
     }
 }
