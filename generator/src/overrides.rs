@@ -28,6 +28,7 @@ pub struct Overrides {
     pub call: Vec<Call>,
     pub callback: Vec<Callback>,
     pub open_array: Vec<OpenArray>,
+    pub throws: Vec<Throws>,
     pub zeros: Vec<Zeros>,
 }
 
@@ -120,6 +121,11 @@ entry! {
 }
 
 entry! {
+    /// Natives whose callee may throw a C++ exception.
+    Throws { native, }
+}
+
+entry! {
     /// Allocators for which zeros stand in on the lines where the constructor is inline.
     Zeros { native, }
 }
@@ -193,6 +199,7 @@ impl Overrides {
             unused(&self.call, &natives),
             unused(&self.callback, &natives),
             unused(&self.open_array, &natives),
+            unused(&self.throws, &natives),
             unused(&self.zeros, &natives),
         ];
         unused.concat()

@@ -155,9 +155,8 @@ struct Recorder : nvcompManagerBase, Counted {
                     a, Options(b), Options(c), d, e, f)                                          \
     };
 
-CompressionConfig::CompressionConfig() : CompressionConfig(0) {}
-CompressionConfig::CompressionConfig(size_t size)
-    : uncompressed_buffer_size(size), max_compressed_buffer_size(), num_chunks(), compute_checksums() {}
+CompressionConfig::CompressionConfig()
+    : uncompressed_buffer_size(), max_compressed_buffer_size(), num_chunks(), compute_checksums() {}
 DecompressionConfig::DecompressionConfig() : decomp_data_size(), num_chunks(), checksums_present() {}
 
 std::shared_ptr<nvcompManagerBase> create_manager(const uint8_t *a, cudaStream_t b, ChecksumPolicy c,

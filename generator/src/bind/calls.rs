@@ -43,7 +43,11 @@ impl Binder<'_> {
             _ => Callee::Symbol(classes::symbol(constructor)?),
         };
         let made = Some(made(classes::destructor(record)?));
-        Ok(Call { made, throws: self.preset.throws(), ..Call::new(callee, args, CType::Void) })
+        Ok(Call {
+            made,
+            throws: self.preset.throws(method),
+            ..Call::new(callee, args, CType::Void)
+        })
     }
 
     fn call(&self, method: &Method, function: Entity) -> Result<Call> {
@@ -58,7 +62,7 @@ impl Binder<'_> {
         let made = self.made(&method.result, declared)?;
         let result = if made.is_some() { CType::Void } else { self.fit(&method.result, declared)? };
         let status = self.status_use(method, declared);
-        Ok(Call { callee, args, result, status, made, throws: self.preset.throws() })
+        Ok(Call { callee, args, result, status, made, throws: self.preset.throws(method) })
     }
 
     /// Java's parameters in order, and a value for each C parameter that Java leaves out.

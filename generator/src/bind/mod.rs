@@ -40,9 +40,8 @@ impl Preset<'_> {
         self.lineage.iter().find_map(|(_, overrides)| find(&overrides.class, name))
     }
 
-    /// Whether upstream catches C++ exceptions from this module's libraries.
-    fn throws(&self) -> bool {
-        self.lineage.last().is_some_and(|(preset, _)| !preset.annotations.has("NoException"))
+    fn throws(&self, method: &Method) -> bool {
+        find(&self.overrides.throws, &method.signature).is_some()
     }
 }
 

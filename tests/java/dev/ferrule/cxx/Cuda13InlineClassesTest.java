@@ -18,15 +18,23 @@ import org.junit.jupiter.api.Test;
 /** What nvCOMP 5 adds: classes that only its headers have, and a config's constructor. */
 class Cuda13InlineClassesTest {
     @Test
-    void exceptionsKeepTheirCodeAndConfigsTheirSizeAndStatus() {
+    void anExceptionKeepsItsCode() {
         String printed = Jvm.assertSameOutput(Jvm::wheels, () -> {
             NVCompException exception = new NVCompException(10, "text");
             System.out.println(List.of(exception.get_error(), new NVCompException(11, (String) null).get_error(),
-                    new NVCompException(12, new BytePointer("text")).get_error(), exception.capacity(),
-                    new CompressionConfig(100L).uncompressed_buffer_size()));
-            System.out.println(new CompressionConfig().get_status().get());
+                    new NVCompException(12, new BytePointer("text")).get_error(), exception.capacity()));
         });
-        assertEquals("[10, 11, 12, 1, 100]\n0\n", printed);
+        assertEquals("[10, 11, 12, 1]\n", printed);
+    }
+
+    @Test
+    void aNewConfigHasItsSizeAndAStatus() {
+        assumeNvcomp53();
+        String printed = Jvm.assertSameOutput(Jvm::wheels, () -> {
+            CompressionConfig config = new CompressionConfig(100L);
+            System.out.println(List.of(config.capacity(), config.uncompressed_buffer_size(), config.get_status().get()));
+        });
+        assertEquals("[1, 100, 0]\n", printed);
     }
 
     @Test
@@ -37,7 +45,7 @@ class Cuda13InlineClassesTest {
 
     @Test
     void everyAnsHeaderReadsAndChangesAsUpstreams() {
-        assumeHeaderMethods();
+        assumeNvcomp53();
         String printed = Jvm.assertSameOutput(Jvm::wheels, () -> {
             BytePointer bits = new BytePointer(1);
             ANSFormatSpecHeader header = new ANSFormatSpecHeader(bits);
@@ -57,7 +65,7 @@ class Cuda13InlineClassesTest {
 
     @Test
     void anInvalidCountOfSubChunksIsRefused() {
-        assumeHeaderMethods();
+        assumeNvcomp53();
         BytePointer bits = new BytePointer(1).put((byte) 3);
         for (byte count : new byte[] {2, 12, -128}) {
             refused(IllegalArgumentException.class, "ANSFormatSpecHeader.set_max_sub_chunk_count",
@@ -66,8 +74,8 @@ class Cuda13InlineClassesTest {
         assertEquals(3, bits.get());
     }
 
-    private static void assumeHeaderMethods() {
-        assumeFalse(Project.LINE.equals("13.1"), "the class has no methods on this line");
+    private static void assumeNvcomp53() {
+        assumeFalse(Project.LINE.equals("13.1"), "nvCOMP 5.1 lacks these natives");
     }
 
     /** By name, so that this compiles on every line. */

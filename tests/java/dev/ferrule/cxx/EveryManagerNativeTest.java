@@ -90,7 +90,9 @@ class EveryManagerNativeTest {
             System.out.println(target);
             call(receiver, target, false, Managers.Ending.RETURN);
             call(receiver, target, true, Managers.Ending.RETURN);
-            call(receiver, target, false, Managers.Ending.THROW_NUMBER);
+            if (Managers.UPSTREAM_CATCHES) {
+                call(receiver, target, false, Managers.Ending.THROW_NUMBER);
+            }
         }
     }
 

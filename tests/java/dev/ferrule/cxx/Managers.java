@@ -11,6 +11,9 @@ import org.bytedeco.javacpp.Loader;
 
 /** {@code tests/native/managers.cpp}, which stands in for nvCOMP's C++ API. */
 final class Managers {
+    /** On 12.9 a C++ exception ends upstream's process. */
+    static final boolean UPSTREAM_CATCHES = !Project.LINE.equals("12.9");
+
     private Managers() {
     }
 

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrowsExactly;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.support.Jvm;
+import dev.ferrule.support.Scenario;
 import java.util.List;
 import org.bytedeco.cuda.global.nvcomp;
 import org.bytedeco.cuda.nvcomp.CompressionConfig;
@@ -31,10 +32,12 @@ class RealNvcompTest {
 
     @Test
     void itsExceptionsArriveWithTheirText() {
-        String printed = Jvm.assertSameOutput(Jvm::wheels, () -> {
+        Scenario failures = () -> {
             printFailure(() -> new LZ4Manager(1 << 16));
             printFailure(() -> nvcomp.create_manager(new byte[256]));
-        });
+        };
+        String printed = Managers.UPSTREAM_CATCHES
+                ? Jvm.assertSameOutput(Jvm::wheels, failures) : Jvm.ferrule().wheels().run(failures).out();
         assertTrue(printed.lines().allMatch(line -> line.toLowerCase().contains("cuda")), printed);
     }
 

@@ -17,7 +17,7 @@ enum Fault {
     TAIL_PADDING("harmless: C++ assignment skips the padding at the end of a struct with a constructor",
             "cudaGraphNodeParams\\.kernel\\(\\w+\\) .*", "-> this \\| .* \\|( \\d+=\\w+)+"),
     UNREGISTERED_SIZE("these sizes are never registered, so they read as a pointer's",
-            "(cudaGraphKernelNodeUpdate|PimplManager) .*", "\\d+");
+            "(cudaGraphKernelNodeUpdate|cudaGraphNodeParams|PimplManager) .*", "\\d+");
 
     private final String why;
     private final String key;
