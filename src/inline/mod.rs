@@ -8,6 +8,7 @@ pub mod complex;
 pub mod cublas;
 pub mod cufile;
 pub mod half;
+#[allow(dead_code, reason = "older lines lack these classes")]
 pub mod nvcomp;
 pub mod ordered;
 mod types;

@@ -101,8 +101,8 @@ class EveryManagerNativeTest {
         Object[] args = new Object[target.getParameterCount()];
         for (int index = 0; index < args.length; index++) {
             Class<?> type = target.getParameterTypes()[index];
-            boolean isNull = nulls && !type.isPrimitive()
-                    && Stream.of(target.getParameterAnnotations()[index]).noneMatch(EveryManagerNativeTest::forbidsNull);
+            Stream<Annotation> annotations = Stream.of(target.getParameterAnnotations()[index]);
+            boolean isNull = nulls && !type.isPrimitive() && annotations.noneMatch(EveryManagerNativeTest::forbidsNull);
             args[index] = isNull ? null : argument(type, index);
         }
         Managers.then(ending);
@@ -144,7 +144,8 @@ class EveryManagerNativeTest {
             return cudart.cudaStreamPerThread;
         } else if (type == CompressionConfig.class) {
             // Not every line can allocate an array of these.
-            CompressionConfig configs = new CompressionConfig(Pointer.calloc(3, Loader.sizeof(CompressionConfig.class)));
+            Pointer zeros = Pointer.calloc(3, Loader.sizeof(CompressionConfig.class));
+            CompressionConfig configs = new CompressionConfig(zeros);
             IntStream.range(0, 3).forEach(place -> configs.<CompressionConfig>position(place).num_chunks(place));
             return configs.position(1).limit(3);
         } else if (type == DecompressionConfig.class) {

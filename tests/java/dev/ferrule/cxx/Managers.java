@@ -19,7 +19,7 @@ final class Managers {
 
     /** Puts the stand-in before the real libraries. */
     static Jvm standIn(Jvm jvm) {
-        File[] packages = Project.WHEELS.resolveSibling("nvidia").toFile().listFiles();
+        File[] packages = Project.WHEELS.resolveSibling("nvidia").toFile().listFiles(File::isDirectory);
         Stream<Path> roots = Stream.concat(Stream.of(packages).map(File::toPath).sorted(),
                 Stream.of(Project.ROOT.resolve("generator")));
         String[] flags = Stream.concat(roots.map(root -> "-isystem" + root.resolve("include")),

@@ -43,7 +43,6 @@ final class Arena {
 
     /** A pointer at a position, with memory up to there. The room is the same even where upstream's size is short. */
     Pointer pointer(Class<?> type, int position) {
-        // Room for the structs whose size upstream never registers.
         int least = type.getSimpleName().equals("cudaGraphNodeParams") ? 256 : 64;
         return wrap(type, take((position + 1L) * Math.max(least, Natives.sizeof(type)))).position(position);
     }

@@ -1,6 +1,7 @@
 package dev.ferrule.oracle;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.support.Project;
 import java.util.List;
@@ -15,6 +16,10 @@ class ExportsTest {
     @Test
     void theCoreExportsExactlyUpstreamsSymbols() {
         Set<String> upstream = natives(Elf.upstream());
+        if (Project.LINE.equals("12.9")) {
+            // No class of that line declares this native, so nothing can call it.
+            assertTrue(upstream.remove("Java_org_bytedeco_cuda_global_cupti_cuptiActivityEnableAllocationSource"));
+        }
         Set<String> ours = natives(Elf.inJars(List.of(Project.jar()), ".*/" + Project.PLATFORM + "/libferrule\\.so"));
         assertEquals(List.of(), upstream.stream().filter(symbol -> !ours.contains(symbol)).limit(20).toList(), "lacks");
         assertEquals(List.of(), ours.stream().filter(symbol -> !upstream.contains(symbol)).limit(20).toList(), "adds");
