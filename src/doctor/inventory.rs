@@ -11,8 +11,7 @@ use crate::tables::{LIBRARIES, MODULES};
 const WIDTH: usize = 100;
 const INDENT: usize = 10;
 
-/// The files of one wheel in one folder.
-#[derive(Default)]
+/// The files of one wheel in one installation.
 struct Row {
     version: Option<String>,
     files: Vec<String>,
@@ -25,8 +24,10 @@ pub fn list() -> Vec<String> {
     for (index, library) in LIBRARIES.iter().enumerate() {
         match libraries::open(index) {
             Ok(shared) => {
-                let folder = shared.file().parent().unwrap_or(shared.file());
-                let row = found.entry(folder).or_default().entry(library.wheel).or_default();
+                let (root, folder) = locate(shared.file());
+                let row = found.entry(root).or_default().entry(library.wheel);
+                let row =
+                    row.or_insert_with(|| Row { version: None, files: Vec::from_iter(folder) });
                 row.version = row.version.take().or_else(|| versions::of(library.name, shared));
                 row.files.push(real_name(shared.file()));
             }
@@ -54,6 +55,14 @@ pub fn list() -> Vec<String> {
     }
     lines.extend(missing.values().map(|group| summarise(group)));
     lines
+}
+
+/// The heading for `file`, and its folder under that. Wheels share one, to keep the list short.
+fn locate(file: &Path) -> (&Path, Option<String>) {
+    let folder = file.parent().unwrap_or(file);
+    let wheels = folder.ancestors().find(|root| root.ends_with("site-packages/nvidia"));
+    let package = wheels.and_then(|root| folder.strip_prefix(root).ok());
+    (wheels.unwrap_or(folder), package.map(|it| format!("{}:", escape(&it.to_string_lossy()))))
 }
 
 /// The name that links lead to. A toolkit's and the driver's spell out the whole version.

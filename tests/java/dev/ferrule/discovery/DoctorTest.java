@@ -36,9 +36,10 @@ class DoctorTest {
         assertSays(report, "Ferrule " + Project.LINE + "-", Loader.getVersion("org.bytedeco", "cuda"),
                 System.getProperty("java.version"), "Natives: Ferrule's", Installs.PACKAGES,
                 "Driver for CUDA 13.2", "Device 1: Stand-in 1, sm_90, 8192 MiB; test kernel passed", "CUDA is usable");
-        assertTrue(report.lines().anyMatch(line -> line.matches(" +" + Project.LINE + " +" + CUDART)), report);
+        String runtime = " +" + Project.LINE + " +\\w+/lib: " + CUDART;
+        assertTrue(report.lines().anyMatch(line -> line.matches(runtime)), report);
         assertFalse(report.contains("pip install"), report);
-        assertTrue(report.lines().count() <= 50, report);
+        assertTrue(report.lines().count() <= 40, report);
         assertEquals("", outcome.err());
     }
 
