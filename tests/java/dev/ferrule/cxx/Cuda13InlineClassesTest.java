@@ -32,7 +32,8 @@ class Cuda13InlineClassesTest {
         assumeNvcomp53();
         String printed = Jvm.assertSameOutput(Jvm::wheels, () -> {
             CompressionConfig config = new CompressionConfig(100L);
-            System.out.println(List.of(config.capacity(), config.uncompressed_buffer_size(), config.get_status().get()));
+            int status = config.get_status().get();
+            System.out.println(List.of(config.capacity(), config.uncompressed_buffer_size(), status));
         });
         assertEquals("[1, 100, 0]\n", printed);
     }

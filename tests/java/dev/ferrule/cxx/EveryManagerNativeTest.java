@@ -52,7 +52,7 @@ class EveryManagerNativeTest {
     void constructors() {
         String printed = Jvm.assertSameOutput(Managers::standIn, () -> callEach(null, MANAGERS.stream()
                 .flatMap(manager -> Stream.of(manager.getConstructors())).filter(constructor -> !isCast(constructor))));
-        assertTrue(printed.contains("\nZstd 2 00"), printed);
+        assertTrue(printed.contains("\nZstd 2 01010101"), printed);
     }
 
     @Test

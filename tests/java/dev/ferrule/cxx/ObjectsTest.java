@@ -109,7 +109,8 @@ class ObjectsTest {
 
     @Test
     void theBareCoreFindsTheBridgeBesideItOrSaysThatItIsMissing() throws Exception {
-        Managers.standIn(Jvm.bare()).run(() -> assertEquals(5, new LZ4Manager(1).configure_compression(5).num_chunks()));
+        Managers.standIn(Jvm.bare())
+                .run(() -> assertEquals(5, new LZ4Manager(1).configure_compression(5).num_chunks()));
 
         Path folder = Project.scratch("core-alone");
         Files.copy(Project.library(), folder.resolve("libferrule.so"));

@@ -52,7 +52,8 @@ class BoundsTest {
             try (Pointer two = Presets.array(type, 2).zero()) {
                 for (Method method : Presets.instanceNatives(type)) {
                     Object[] arguments = Presets.arguments(method, memory);
-                    if (method.getParameterCount() == 3 && method.getParameterTypes()[0].isArray()) {
+                    if (arguments.length == 3 && method.getParameterTypes()[0].isArray()
+                            && arguments[2] instanceof Integer) {
                         arguments[2] = 1;
                     }
                     for (long position : new long[] {2, -1, 1L << 62}) {

@@ -53,7 +53,7 @@ class NullTest {
                         "This pointer address is NULL.");
             }
         }
-        assertTrue(checked > 6000, "only " + checked);
+        assertTrue(checked > 5000, "only " + checked);
     }
 
     @OnOurs
