@@ -17,7 +17,7 @@ use ferrule_model::{Line, Module, simple_name};
 
 use bind::{Binder, Preset};
 use headers::values::Values;
-use headers::{Headers, Target};
+use headers::{Headers, Target, layouts};
 use java::Classes;
 use overrides::Overrides;
 
@@ -88,6 +88,13 @@ fn model(
         Binder { preset, headers, values }.module(&mut vec![]);
         values.evaluate(&shell, &folders, &probe.includes)?;
         let module = Binder { preset, headers, values }.module(problems);
+        for target in [&host].into_iter().chain(&arm64) {
+            problems.extend(layouts::problems(
+                &probe.includes,
+                target,
+                &preset.declared_structs(&module),
+            )?);
+        }
         if let Some(arm64) = &arm64 {
             let unit = probe.parse(&index, arm64).context(name.to_owned())?;
             let headers = &Headers::new(&probe, &unit);

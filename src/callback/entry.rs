@@ -100,10 +100,9 @@ impl Entry {
     /// The object to call, unless it was let go.
     #[inline]
     pub fn object(&self) -> Option<Object> {
+        let object = self.is_callable.load(Acquire).then(|| self.object.load(Relaxed))?;
         // SAFETY: the reference of a callable entry is live; see the field.
-        self.is_callable
-            .load(Acquire)
-            .then(|| unsafe { Object::from_raw(self.object.load(Relaxed)) })?
+        unsafe { Object::from_raw(object) }
     }
 
     #[inline]

@@ -108,7 +108,10 @@ unsafe fn invoke(env: Env, linked: &Linked, object: Object, values: &[jvalue]) -
     // SAFETY: the caller's promise; the method is called for the result type that it declares.
     unsafe {
         let result = match (function.returns, function.result_element) {
-            (Returns::Void, _) => raw_jni!(env, CallVoidMethodA, this, method, values).word(),
+            (Returns::Void, _) => {
+                raw_jni!(env, CallVoidMethodA, this, method, values);
+                0
+            }
             (Returns::Primitive, Element::Int) => {
                 raw_jni!(env, CallIntMethodA, this, method, values).word()
             }

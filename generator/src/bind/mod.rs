@@ -40,6 +40,16 @@ impl Preset<'_> {
         self.lineage.iter().find_map(|(_, overrides)| find(&overrides.class, name))
     }
 
+    /// The layouts in `module` that came from headers, each with its C++ name.
+    pub fn declared_structs<'m>(&self, module: &'m Module) -> Vec<(String, &'m Layout)> {
+        let declared = |class: &'m Class| {
+            let ClassKind::Struct(layout) = &class.kind else { return None };
+            let class = self.classes.get(&class.name).ok()?;
+            self.described(class).is_none().then(|| (class.cpp_name(), layout))
+        };
+        module.classes.iter().filter_map(declared).collect()
+    }
+
     fn throws(&self, method: &Method) -> bool {
         find(&self.overrides.throws, &method.signature).is_some()
     }

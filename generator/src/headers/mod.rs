@@ -4,6 +4,7 @@
 //! So macros, namespaces and overloads resolve as they did when upstream was compiled.
 
 pub mod classes;
+pub mod layouts;
 pub mod types;
 pub mod values;
 
