@@ -3,6 +3,10 @@
 use ferrule_descriptors::{Arg, Function, Passing, Returns};
 use ferrule_model::{CType, Call, Callee, Source};
 
+/// Beyond this many arguments, the time that a thunk of its own would save a function with an
+/// output is not worth the time to compile it.
+const FEW_ARGS: usize = 6;
+
 /// The call's words as Java gives them, with a last one for the address of a result that is no word.
 pub fn words(call: &Call) -> Vec<String> {
     let words = call.args.iter().map(|arg| match arg.source {
@@ -31,31 +35,54 @@ pub fn quick(
     this: &str,
     caller: &str,
 ) -> Option<String> {
-    if call.callee == Callee::Boxed {
-        return None;
-    }
+    let (pointers, outputs): (Vec<&Arg>, Vec<_>) =
+        objects.iter().partition(|arg| only_gives_address(arg));
     let mut words = words(call);
     let mut conditions = "let Some(quick) = Quick::of(env, id)".to_owned();
-    for arg in objects {
-        let lower = match arg.passing {
-            _ if arg.is_indirect => return None,
-            Passing::Handle | Passing::Address => "address",
-            Passing::Reference | Passing::Receiver => "reference",
-            _ => return None,
-        };
+    for arg in pointers {
+        let is_read = matches!(arg.passing, Passing::Reference | Passing::Receiver);
+        let lower = if is_read { "reference" } else { "address" };
         let (slot, size) = (usize::from(arg.slot), arg.size);
         conditions += &format!(" && let Some(w{slot}) = quick.{lower}({}, {size})", words[slot]);
         words[slot] = format!("w{slot}");
     }
-    let is_c = matches!(call.callee, Callee::Symbol(_)) && !call.throws;
-    let call = match function.returns {
-        Returns::Void | Returns::Primitive if is_c => "call(&".to_owned(),
-        Returns::Void | Returns::Primitive => "call_guarded(&".to_owned(),
-        Returns::ReceiverOrView => "call_for_receiver(this, &".to_owned(),
-        _ => format!("call_and_lift({this}, &mut "),
+    let rest = format!("&mut [{}], {caller}", words.join(", "));
+    let gives_primitive = matches!(function.returns, Returns::Void | Returns::Primitive);
+    let is_plain_c = gives_primitive && matches!(call.callee, Callee::Symbol(_)) && !call.throws;
+    let result = match outputs[..] {
+        _ if call.callee == Callee::Boxed => return None,
+        [] if is_plain_c => format!("quick.call({rest})"),
+        [] if gives_primitive => format!("quick.call_guarded({rest})"),
+        [] if function.returns == Returns::ReceiverOrView => {
+            format!("quick.call_for_receiver(this, {rest})")
+        }
+        [] => format!("quick.call_and_lift({this}, {rest})"),
+        [output] if is_plain_c && call.args.len() <= FEW_ARGS => {
+            conditions +=
+                &format!(" && let Some(result) = quick.{}, {rest})", with_output(output)?);
+            "result".to_owned()
+        }
+        _ => return None,
     };
-    Some(format!(
-        "if {conditions} {{ return Word::from_word(quick.{call}[{}], {caller})); }}",
-        words.join(", ")
-    ))
+    Some(format!("if {conditions} {{ return Word::from_word({result}); }}"))
+}
+
+fn only_gives_address(arg: &Arg) -> bool {
+    use Passing::{Address, Handle, Receiver, Reference};
+    !arg.is_indirect && matches!(arg.passing, Handle | Address | Reference | Receiver)
+}
+
+/// The start of the call that stages this argument, if there is one.
+fn with_output(arg: &Arg) -> Option<String> {
+    let place = (arg.slot, arg.index);
+    match (arg.passing, arg.is_indirect) {
+        (Passing::Array, false) => Some(format!(
+            "call_with_array({place:?}, Element::{:?}, {}",
+            arg.element, arg.is_written
+        )),
+        (Passing::Handle | Passing::Address, true) => {
+            Some(format!("call_with_table({place:?}, {}", arg.size))
+        }
+        _ => None,
+    }
 }

@@ -1,17 +1,27 @@
 //! Temporaries that C may write. Each has a canary behind it, so an overrun becomes an exception.
 
-use ferrule_descriptors::Arg;
+use ferrule_descriptors::Element;
 
-use super::scratch::Scratch;
 use crate::error::{Error, Kind, Result};
-use crate::jvm::Array;
+use crate::jvm::{Array, Env};
 use crate::pointer::Fields;
 
 const CANARY: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 
-/// A copy of `count` elements of an array, from index `start` on, that C may write.
+/// The unused bytes behind every temporary. C can overrun one by this much and harm nothing.
+pub const SLACK: usize = 4096;
+
+/// What C wrote to a temporary, on its way back to Java.
+pub trait Output {
+    /// Fails if Java cannot be given it.
+    fn check(&self) -> Result<()>;
+    fn write_back(&self, env: Env) -> Result<()>;
+}
+
+/// A copy of `count` elements of an array, from index `start` on.
 pub struct Copy {
-    pub arg: &'static Arg,
+    /// The Java parameter's place.
+    index: u8,
     pub array: Array,
     pub start: i32,
     pub count: i32,
@@ -20,23 +30,42 @@ pub struct Copy {
 
 /// A table of one address, which C may replace.
 pub struct Table {
-    pub arg: &'static Arg,
-    pub entry: *mut u64,
-    pub before: u64,
-    /// The `Pointer` that takes the new address. An array or buffer cannot.
-    pub pointer: Option<Fields>,
+    index: u8,
+    entry: *mut u64,
+    before: u64,
+    source: Source,
 }
 
-/// A block of `bytes` bytes, with the canary behind it.
-#[inline(always)]
-pub fn block(scratch: &mut Scratch, bytes: usize) -> Result<*mut u8> {
-    let block = scratch.block(bytes)?;
-    // SAFETY: the canary goes at the start of the block's slack.
-    unsafe { block.add(bytes).cast::<u128>().write_unaligned(CANARY) };
-    Ok(block)
+/// What a [`Table`]'s address came from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// A `Pointer` with that stride, which takes the new address.
+    Pointer(Fields, u32),
+    /// An array or buffer, which cannot.
+    Elements(Element),
 }
 
 impl Copy {
+    /// # Safety
+    /// The range lies within the array. `data` has room for it and [`SLACK`], and outlives the copy.
+    #[inline(always)]
+    pub unsafe fn new(
+        env: Env,
+        index: u8,
+        array: Array,
+        start: i32,
+        count: i32,
+        data: *mut u8,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            canary(data, array.bytes(count)).write_unaligned(CANARY);
+            array.read(env, start, count, data)?;
+        }
+        Ok(Self { index, array, start, count, data })
+    }
+
+    #[inline(always)]
     pub fn bytes(&self) -> usize {
         self.array.bytes(self.count)
     }
@@ -46,73 +75,91 @@ impl Copy {
             && self.start < other.start + other.count
             && other.start < self.start + self.count
     }
+}
+
+impl Output for Copy {
+    #[inline(always)]
+    fn check(&self) -> Result<()> {
+        // SAFETY: `new` put the canary there.
+        match unsafe { canary(self.data, self.bytes()).read_unaligned() } {
+            CANARY => Ok(()),
+            _ => Err(overrun(self.index, self.count, "pass a longer one")),
+        }
+    }
 
     #[inline(always)]
-    pub fn check(&self) -> Result<()> {
-        // SAFETY: the data is a guarded block of that size.
-        if unsafe { is_intact(self.data, self.bytes()) } {
-            return Ok(());
-        }
-        Err(overrun(self.arg, self.count, "pass a longer one"))
+    fn write_back(&self, env: Env) -> Result<()> {
+        // SAFETY: the copy holds the range that it was read from.
+        unsafe { self.array.write(env, self.start, self.count, self.data) }
     }
 }
 
 impl Table {
+    /// # Safety
+    /// `block` is aligned, has room for a word and [`SLACK`], and outlives the table.
     #[inline(always)]
-    fn after(&self) -> u64 {
-        // SAFETY: the entry is a block of the call's scratch memory, which outlives `self`.
-        unsafe { self.entry.read() }
+    pub unsafe fn new(index: u8, source: Source, before: u64, block: *mut u8) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            block.cast::<u64>().write(before);
+            canary(block, size_of::<u64>()).write_unaligned(CANARY);
+        }
+        Self { index, entry: block.cast(), before, source }
     }
 
     #[inline(always)]
-    pub fn check(&self) -> Result<()> {
-        // SAFETY: the entry is a guarded block of one word.
-        if !unsafe { is_intact(self.entry.cast(), size_of::<u64>()) } {
+    fn changed(&self) -> Option<u64> {
+        // SAFETY: `new` wrote the entry.
+        Some(unsafe { self.entry.read() }).filter(|&after| after != self.before)
+    }
+}
+
+impl Output for Table {
+    #[inline(always)]
+    fn check(&self) -> Result<()> {
+        // SAFETY: `new` put the canary there.
+        if unsafe { canary(self.entry.cast(), size_of::<u64>()).read_unaligned() } != CANARY {
             return Err(overrun(
-                self.arg,
+                self.index,
                 1,
                 "pass a PointerPointer that has room for every address",
             ));
         }
-        if self.pointer.is_none() && self.after() != self.before {
-            return Err(lost_address(self.arg));
+        match (self.source, self.changed()) {
+            (Source::Elements(element), Some(_)) => Err(lost_address(self.index, element)),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     #[inline(always)]
-    pub fn write_back(&self) {
-        if let Some(pointer) = self.pointer
-            && self.after() != self.before
-        {
-            let skipped = pointer.position().wrapping_mul(self.arg.size.into());
-            pointer.set_address(self.after().wrapping_sub_signed(skipped));
+    fn write_back(&self, _: Env) -> Result<()> {
+        if let (Source::Pointer(pointer, stride), Some(after)) = (self.source, self.changed()) {
+            let position = if stride == 0 { 0 } else { pointer.position() };
+            pointer.set_address(after.wrapping_sub_signed(position.wrapping_mul(stride.into())));
         }
+        Ok(())
     }
 }
 
-/// # Safety
-/// `block` is a guarded block of `bytes` bytes.
 #[inline(always)]
-unsafe fn is_intact(block: *const u8, bytes: usize) -> bool {
-    // SAFETY: the caller's promise.
-    unsafe { block.add(bytes).cast::<u128>().read_unaligned() == CANARY }
+fn canary(block: *mut u8, bytes: usize) -> *mut u128 {
+    block.wrapping_add(bytes).cast()
 }
 
 #[cold]
-fn overrun(arg: &Arg, length: i32, advice: &str) -> Error {
+fn overrun(index: u8, length: i32, advice: &str) -> Error {
     let message = format!(
-        "the function wrote past the end of argument {}, whose length is {length}; {advice}",
-        arg.index
+        "the function wrote past the end of argument {index}, whose length is {length}; {advice}"
     );
     Error::new(Kind::ArrayIndexOutOfBounds, message)
 }
 
 #[cold]
-fn lost_address(arg: &Arg) -> Error {
-    let (index, title) = (arg.index, arg.element.title());
+fn lost_address(index: u8, element: Element) -> Error {
     let message = format!(
-        "the function returned an address in argument {index}, which an array or buffer cannot hold; use the overload that takes a {title}Pointer or a PointerPointer"
+        "the function returned an address in argument {index}, which an array or buffer cannot \
+         hold; use the overload that takes a {}Pointer or a PointerPointer",
+        element.title()
     );
     Error::new(Kind::Unsupported, message)
 }

@@ -143,7 +143,8 @@ pub unsafe fn call_in_full(
     if let Some(handover) = handover {
         handover.end(env, matches!(result, Ok(0)));
     }
-    let result = staging.finish(result)?;
+    let written_back = callback::with_exception_aside(env, || staging.write_back());
+    let result = result.and_then(|result| written_back.map(|()| result))?;
     if observe::is_on() {
         // SAFETY: the callee has returned `result`.
         unsafe { observe::refuse_failure(env, function, words, result) }?;

@@ -1,19 +1,31 @@
-//! The short way through a call whose objects are all `Pointer`s that only give an address.
+//! The short way through a call whose objects are `Pointer`s that only give an address, and at
+//! most one output.
 //!
 //! A thunk inlines these with constant strides, so it is little more than the JVM's field reads
-//! and a jump. None of them throws: at anything unusual they give up, with nothing changed, and the
-//! thunk starts again on the full path.
+//! and a jump. Before the call none of them throws: at anything unusual they give up, with nothing
+//! changed, and the thunk starts again on the full path.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering;
 
+use ferrule_descriptors::Element;
+
+use super::guarded::{Copy, Output, SLACK, Source, Table};
 use super::lift::Destination;
 use super::{CODE, Caller, method_of};
 use crate::callback;
-use crate::jvm::{Env, doorway};
+use crate::error::Error;
+use crate::jvm::{Array, Env, Object, doorway};
 use crate::pointer::{Pointer, Reader};
 use crate::tables::FUNCTIONS;
+
+/// The most bytes of an array that are copied to the stack.
+const SMALL_ARRAY: usize = 496;
+
+/// Room on the stack for one temporary.
+type Block = MaybeUninit<[u128; (SMALL_ARRAY + SLACK) / size_of::<u128>()]>;
 
 #[derive(Clone, Copy)]
 pub struct Quick {
@@ -61,6 +73,83 @@ impl Quick {
     pub unsafe fn call(self, words: &[u64], caller: Caller) -> u64 {
         // SAFETY: the caller's promise.
         unsafe { caller(self.code, words.as_ptr()) }.unwrap_or(0)
+    }
+
+    /// As [`Quick::call`], but word `slot` is Java parameter `index`, a small array.
+    ///
+    /// # Safety
+    /// As for [`Quick::call`], and that word is zero or a live reference to an array of `element`.
+    #[inline(always)]
+    pub unsafe fn call_with_array(
+        self,
+        (slot, index): (usize, u8),
+        element: Element,
+        is_written: bool,
+        words: &mut [u64],
+        caller: Caller,
+    ) -> Option<u64> {
+        let mut block = Block::uninit();
+        // SAFETY: the caller's promise, and the block has room for a small array and the slack.
+        unsafe {
+            let array = Array::new(Object::from_raw(words[slot] as _)?, element);
+            let count = array.length(self.env);
+            if array.bytes(count) > SMALL_ARRAY {
+                return None;
+            }
+            let copy =
+                Copy::new(self.env, index, array, 0, count, block.as_mut_ptr().cast()).ok()?;
+            words[slot] = copy.data as u64;
+            let result = self.call(words, caller);
+            if is_written {
+                self.write_back(&copy);
+            }
+            Some(result)
+        }
+    }
+
+    /// As [`Quick::call`], but word `slot` is Java parameter `index`, a `@ByPtrPtr` pointer.
+    ///
+    /// # Safety
+    /// As for [`Quick::call`], and that word is zero or a live reference to a `Pointer`.
+    #[inline(always)]
+    pub unsafe fn call_with_table(
+        self,
+        (slot, index): (usize, u8),
+        stride: u32,
+        words: &mut [u64],
+        caller: Caller,
+    ) -> Option<u64> {
+        let mut block = Block::uninit();
+        // SAFETY: the caller's promise, and the block is aligned and has room for the slack.
+        unsafe {
+            let fields = self.reader.fields(Pointer::from_word(words[slot])?);
+            let (source, before) =
+                (Source::Pointer(fields, stride), fields.evident_address(stride).ok()?);
+            words[slot] = block.as_mut_ptr() as u64;
+            let table = Table::new(index, source, before, words[slot] as _);
+            let result = self.call(words, caller);
+            self.write_back(&table);
+            Some(result)
+        }
+    }
+
+    /// Nothing here can panic, so this needs only the throwing half of the doorway.
+    #[inline(always)]
+    fn write_back(self, output: &impl Output) {
+        let written = callback::with_exception_aside(
+            self.env,
+            #[inline(always)]
+            || output.check().and_then(|()| output.write_back(self.env)),
+        );
+        if let Err(error) = written {
+            self.throw(error);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn throw(self, error: Error) {
+        doorway(self.env, || method_of(self.id), || Err(error))
     }
 
     /// Calls Rust or C++ for a primitive.
@@ -112,10 +201,8 @@ impl Quick {
                 let destination = Destination::prepare(function, words)?;
                 // SAFETY: the caller's promise.
                 let result = unsafe { caller(code, words.as_ptr()) };
-                match callback::take_exception(env) {
-                    Some(thrown) => Err(thrown.rethrow(env)),
-                    None => destination.lift(env, function, this, result?),
-                }
+                callback::with_exception_aside(env, || Ok(()))?;
+                destination.lift(env, function, this, result?)
             },
         )
     }

@@ -3,10 +3,8 @@
 use std::cell::Cell;
 use std::ptr;
 
+use super::guarded::SLACK;
 use crate::error::{Error, Kind, Result};
-
-/// The unused bytes behind every block. C can overrun a block by this much and harm nothing.
-pub const SLACK: usize = 4096;
 
 /// Untouched pages cost nothing, and a thread that passes no array never allocates its arena.
 const ARENA_SIZE: usize = 96 * 1024;

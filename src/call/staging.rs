@@ -8,13 +8,12 @@ use std::slice;
 use arrayvec::ArrayVec;
 use ferrule_descriptors::{Arg, MAX_ARGS};
 
-use super::guarded::{self, Copy, Table};
+use super::guarded::{Copy, Output, Source, Table};
 use super::scratch::Scratch;
-use crate::callback;
 use crate::error::Result;
 use crate::jvm::string::{self, JavaString};
 use crate::jvm::{Array, Buffer, Contents, Env, Object};
-use crate::pointer::{Fields, Pointer, Role};
+use crate::pointer::{Pointer, Role};
 
 pub struct Staging {
     env: Env,
@@ -32,7 +31,7 @@ impl Staging {
     /// # Safety
     /// `word` is zero or a live reference to an array of `arg`'s element.
     #[inline(always)]
-    pub unsafe fn array(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
+    pub unsafe fn array(&mut self, arg: &Arg, word: u64) -> Result<u64> {
         // SAFETY: the caller's promise, and the range is the whole array.
         let data = unsafe {
             let Some(object) = Object::from_raw(word as _) else { return Ok(0) };
@@ -45,7 +44,7 @@ impl Staging {
     /// # Safety
     /// `word` is zero or a live reference to the buffer of `arg`'s element.
     #[inline(always)]
-    pub unsafe fn buffer(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
+    pub unsafe fn buffer(&mut self, arg: &Arg, word: u64) -> Result<u64> {
         // SAFETY: the caller's promise, and a heap buffer lies within its array.
         let (start, position) = unsafe {
             let Some(object) = Object::from_raw(word as _) else { return Ok(0) };
@@ -78,14 +77,14 @@ impl Staging {
     /// # Safety
     /// `word` is zero or a live reference to a `Pointer`.
     #[inline(always)]
-    pub unsafe fn pointer_table(&mut self, arg: &'static Arg, word: u64) -> Result<u64> {
+    pub unsafe fn pointer_table(&mut self, arg: &Arg, word: u64) -> Result<u64> {
         // SAFETY: the caller's promise.
         let Some(pointer) = (unsafe { Pointer::from_word(word) }) else { return Ok(0) };
         let fields = pointer.fields(self.env)?;
         // A closed pointer may serve as an output, so it is NULL here and not an error.
         let address =
             Pointer::effective(self.env, Some(pointer), arg.size, Role::Argument(arg.index));
-        self.table(arg, address.unwrap_or(0), Some(fields))
+        self.table(arg, address.unwrap_or(0), Source::Pointer(fields, arg.size))
     }
 
     /// The address of a copy of `words` that lasts for the call.
@@ -97,53 +96,38 @@ impl Staging {
     }
 
     #[inline(always)]
-    fn directly_or_in_table(&mut self, arg: &'static Arg, data: *mut u8) -> Result<u64> {
-        if arg.is_indirect { self.table(arg, data as u64, None) } else { Ok(data as u64) }
+    fn directly_or_in_table(&mut self, arg: &Arg, data: *mut u8) -> Result<u64> {
+        if arg.is_indirect {
+            self.table(arg, data as u64, Source::Elements(arg.element))
+        } else {
+            Ok(data as u64)
+        }
     }
 
     #[inline(always)]
-    fn table(&mut self, arg: &'static Arg, before: u64, pointer: Option<Fields>) -> Result<u64> {
-        let entry = guarded::block(&mut self.scratch, size_of::<u64>())?.cast::<u64>();
-        // SAFETY: the block is aligned and holds one word.
-        unsafe { entry.write(before) };
-        self.tables.push(Table { arg, entry, before, pointer });
-        Ok(entry as u64)
+    fn table(&mut self, arg: &Arg, before: u64, source: Source) -> Result<u64> {
+        let block = self.scratch.block(size_of::<u64>())?;
+        // SAFETY: a block is aligned, has its slack, and lasts as long as `self`.
+        self.tables.push(unsafe { Table::new(arg.index, source, before, block) });
+        Ok(block as u64)
     }
 
     /// # Safety
     /// The range lies within the array.
     #[inline(always)]
-    unsafe fn copy(
-        &mut self,
-        arg: &'static Arg,
-        array: Array,
-        start: i32,
-        count: i32,
-    ) -> Result<*mut u8> {
-        let data = guarded::block(&mut self.scratch, array.bytes(count))?;
-        // SAFETY: the caller's promise, and the block holds the range.
-        unsafe { array.read(self.env, start, count, data) }?;
+    unsafe fn copy(&mut self, arg: &Arg, array: Array, start: i32, count: i32) -> Result<*mut u8> {
+        let data = self.scratch.block(array.bytes(count))?;
+        // SAFETY: the caller's promise, and a block has its slack and lasts as long as `self`.
+        let copy = unsafe { Copy::new(self.env, arg.index, array, start, count, data) }?;
         if arg.is_written {
-            self.copies.push(Copy { arg, array, start, count, data });
+            self.copies.push(copy);
         }
         Ok(data)
     }
 
-    /// Ends a call that gave `result`. The exception of a callback comes before any other failure.
-    #[inline(always)]
-    pub fn finish(&mut self, result: Result<u64>) -> Result<u64> {
-        // JNI forbids nearly everything while that exception is pending.
-        let thrown = callback::take_exception(self.env);
-        let written_back = self.write_back();
-        match thrown {
-            Some(thrown) => Err(thrown.rethrow(self.env)),
-            None => result.and_then(|result| written_back.map(|()| result)),
-        }
-    }
-
     /// Gives Java what C wrote, or nothing at all if any of it cannot be given.
     #[inline(always)]
-    fn write_back(&mut self) -> Result<()> {
+    pub fn write_back(&mut self) -> Result<()> {
         for table in &self.tables {
             table.check()?;
         }
@@ -151,14 +135,13 @@ impl Staging {
             copy.check()?;
         }
         for table in &self.tables {
-            table.write_back();
+            table.write_back(self.env)?;
         }
         if self.copies.len() > 1 && self.shares_an_array() {
             return self.write_back_changes();
         }
         for copy in &self.copies {
-            // SAFETY: each copy holds the range that it was read from.
-            unsafe { copy.array.write(self.env, copy.start, copy.count, copy.data) }?;
+            copy.write_back(self.env)?;
         }
         Ok(())
     }

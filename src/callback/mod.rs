@@ -17,7 +17,7 @@ use ferrule_descriptors::ClassId;
 pub use handover::{Handover, expect_direct_call, keep};
 use jni::sys::jweak;
 pub use prototype::Prototype;
-pub use upcall::take_exception;
+pub use upcall::with_exception_aside;
 
 use crate::error::{Error, Kind, Result};
 use crate::jvm::{Env, doorway, threads};

@@ -19,8 +19,20 @@ static HAS_THROWN: AtomicBool = AtomicBool::new(false);
 
 /// Takes the exception that a callback left pending on this thread, so that JNI can be used.
 #[inline]
-pub fn take_exception(env: Env) -> Option<Thrown> {
+fn take_exception(env: Env) -> Option<Thrown> {
     if HAS_THROWN.load(Relaxed) { env.take_exception() } else { None }
+}
+
+/// Runs `work` after a call into C. If a callback threw during the call, JNI forbids nearly
+/// everything, so that exception is set aside meanwhile; it then comes before any other failure.
+#[inline(always)]
+pub fn with_exception_aside<T>(env: Env, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let thrown = take_exception(env);
+    let result = work();
+    match thrown {
+        Some(thrown) => Err(thrown.rethrow(env)),
+        None => result,
+    }
 }
 
 /// What every entry point runs. C gets 0 unless Java returns something else.

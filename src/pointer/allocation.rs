@@ -40,6 +40,7 @@ unsafe extern "C" fn free_empty(block: *mut c_void) {
 pub struct Allocation {
     block: NonNull<u8>,
     pub(super) count: i64,
+    stride: u32,
 }
 
 impl Allocation {
@@ -58,7 +59,9 @@ impl Allocation {
                 }
             })
         });
-        block.map(|block| Self { block: block.cast(), count }).ok_or_else(|| refusal(class, count))
+        block
+            .map(|block| Self { block: block.cast(), count, stride: class.size })
+            .ok_or_else(|| refusal(class, count))
     }
 
     #[inline(always)]
@@ -76,6 +79,7 @@ impl Allocation {
             bounds::add_empty(address);
             FREE_EMPTY
         } else {
+            bounds::remember(address, this.count as u64 * u64::from(this.stride));
             FREE
         };
         // SAFETY: the block is libc's, and from here on only the deallocator frees it.

@@ -20,8 +20,8 @@ const MAX_SIZE: u64 = (1 << SIZE_BITS) - 1;
 /// and this tells the two apart without asking the JVM.
 static EMPTY: [AtomicU32; SLOTS] = [const { AtomicU32::new(0) }; SLOTS];
 
-/// Allocations that were looked up lately, each as its address above its size. An entry only ever
-/// allows an access, so a race for a slot cannot refuse a correct program.
+/// Allocations that were made or looked up lately, each as the low bits of its address above its
+/// size. An entry only ever allows an access, so no race or collision can refuse a correct program.
 static RECENT: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; SLOTS];
 
 #[inline]
@@ -31,7 +31,7 @@ fn slot(address: u64) -> usize {
 
 #[inline]
 fn tag(address: u64) -> u64 {
-    address << (SIZE_BITS - 4)
+    address << SIZE_BITS
 }
 
 #[inline]
@@ -51,7 +51,12 @@ pub fn remove_empty(address: u64) {
 #[inline]
 fn recent_size(address: u64) -> u64 {
     let size = RECENT[slot(address)].load(Relaxed) ^ tag(address);
-    if size <= MAX_SIZE && address.is_multiple_of(16) { size } else { 0 }
+    if size <= MAX_SIZE { size } else { 0 }
+}
+
+#[inline]
+pub fn remember(address: u64, size: u64) {
+    RECENT[slot(address)].store(tag(address) | size.min(MAX_SIZE), Relaxed);
 }
 
 /// Forgets an allocation that is being freed.
@@ -108,23 +113,28 @@ fn element(address: u64, index: i64, stride: u64) -> *mut u8 {
     address.wrapping_add_signed(index.wrapping_mul(stride as i64)) as _
 }
 
+/// Whether element `first` is the one at `address`, which any pointer but an empty one has.
+#[inline(always)]
+fn is_evident_start(address: u64, first: i64) -> bool {
+    first == 0 && address >= LOWEST_ADDRESS && !may_be_empty(address)
+}
+
 impl Fields {
     /// As [`Pointer::reach`], unless it takes a look at the allocation to allow the access.
     #[inline(always)]
     pub fn evident_reach(self, index: i64, count: u64, stride: u64) -> Option<*mut u8> {
         let address = self.address();
         let first = self.position().wrapping_add(index);
+        if count == 1 && is_evident_start(address, first) {
+            return Some(address as _);
+        }
         if address < LOWEST_ADDRESS {
             return None;
         }
-        if first == 0 && count == 1 {
-            return (!may_be_empty(address)).then_some(address as _);
-        }
-        // A struct's capacity is 1 also when `mem*` counts its bytes.
-        let is_allowed = count <= self.evident_room(address, first)
-            || (count > 1
-                && stride == 1
-                && (first as u64).saturating_add(count) <= recent_size(address));
+        // The table is nearer than the capacity, and counts bytes, as `mem*` does.
+        let is_recent = (first as u64 | count) <= MAX_SIZE
+            && (first as u64 + count) * stride <= recent_size(address);
+        let is_allowed = is_recent || count <= self.evident_room(address, first);
         is_allowed.then_some(element(address, first, stride))
     }
 
@@ -136,7 +146,7 @@ impl Fields {
             NonNull::new(Reader::ready(env)?.fields(pointer).evident_reach(0, 1, size.into())?)
         }
         let address = self.address();
-        if self.position() == 0 && address >= LOWEST_ADDRESS && !may_be_empty(address) {
+        if is_evident_start(address, self.position()) {
             return NonNull::new(address as _);
         }
         positioned(self.env, Pointer(self.object), size)
@@ -175,7 +185,7 @@ impl Fields {
         }
         let Some(extent) = self.extent()? else { return Ok(()) };
         let size = extent.end - extent.start;
-        RECENT[slot(extent.start)].store(tag(extent.start) | size.min(MAX_SIZE), Relaxed);
+        remember(extent.start, size);
 
         let skipped = i128::from(address - extent.start);
         let (from, to) = (from + skipped, to + skipped);
