@@ -62,7 +62,8 @@ record Comparison(Map<String, String> upstream, Map<String, String> ferrule) {
         }
         boolean isOlderLine = !Project.LINE.equals(Project.DEFAULT_LINE);
         for (Fault fault : faults) {
-            assertTrue(isOlderLine || all.stream().anyMatch(fault::explains), "not seen: " + fault);
+            boolean isExpected = !isOlderLine && fault.isOnThisPlatform();
+            assertTrue(!isExpected || all.stream().anyMatch(fault::explains), "not seen: " + fault);
         }
     }
 

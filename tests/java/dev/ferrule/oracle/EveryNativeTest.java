@@ -20,7 +20,7 @@ class EveryNativeTest {
     @Test
     void functions() throws IOException {
         compare(Kind.FUNCTION).assertSameBut(Fault.RESET_DEBUG_INIT, Fault.ATTACH_FLAGS, Fault.DEVICE_MEMORY_AS_ARRAY,
-                Fault.WRONG_BUFFER_CLASS);
+                Fault.WRONG_BUFFER_CLASS, Fault.FUSED_ARITHMETIC);
     }
 
     @Test

@@ -16,6 +16,8 @@ enum Fault {
             "\\w+\\.(extSemArray|phGraph_out|eventGroups)\\(\\w+\\) .*", "-> this \\| .* \\|( \\d+=\\w+)+"),
     TAIL_PADDING("harmless: C++ assignment skips the padding at the end of a struct with a constructor",
             "cudaGraphNodeParams\\.kernel\\(\\w+\\) .*", "-> this \\| .* \\|( \\d+=\\w+)+"),
+    FUSED_ARITHMETIC("on arm64 the compiler fuses multiplies with adds, so the last bit is not that of x86-64",
+            "cudart\\.cuCdivf\\(.*", "-> float2=\\w{16} owned.*"),
     UNREGISTERED_SIZE("these sizes are never registered, so they read as a pointer's",
             "(cudaGraphKernelNodeUpdate|cudaGraphNodeParams|PimplManager) .*", "\\d+");
 
@@ -29,8 +31,12 @@ enum Fault {
         this.right = right;
     }
 
+    boolean isOnThisPlatform() {
+        return this != FUSED_ARITHMETIC || Abi.ARM;
+    }
+
     boolean explains(Comparison.Difference difference) {
-        return difference.key().matches(key) && difference.ferrule().matches(right);
+        return isOnThisPlatform() && difference.key().matches(key) && difference.ferrule().matches(right);
     }
 
     @Override

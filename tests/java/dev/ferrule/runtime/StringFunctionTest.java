@@ -59,9 +59,9 @@ class StringFunctionTest {
         assertEquals(4, BytePointer.strlen(text("abcdef").position(2)));
         assertEquals(3, BytePointer.strspn(text("abacus"), text("ab")));
         assertEquals(4, BytePointer.strcspn(text("abacus"), text("su")));
-        assertEquals(-25, BytePointer.strcmp(text("a"), text("z")));
+        assertTrue(BytePointer.strcmp(text("a"), text("z")) < 0);
         assertEquals(0, BytePointer.strncmp(text("abc"), text("abd"), 2));
-        assertEquals(-1, BytePointer.strncmp(text("abc"), text("abd"), 1000));
+        assertTrue(BytePointer.strncmp(text("abc"), text("abd"), 1000) < 0);
         assertTrue(BytePointer.strcoll(text("b"), text("a")) > 0);
         assertEquals("No such file or directory", BytePointer.strerror(2).getString());
     }
