@@ -28,3 +28,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// Marks the branch that calls it as rarely taken, so that the compiler lays it out of the way.
+#[cold]
+#[inline]
+fn rarely() {}

@@ -64,7 +64,7 @@ pub fn quick(
         }
         _ => return None,
     };
-    Some(format!("if {conditions} {{ return Word::from_word({result}); }}"))
+    Some(format!("if {conditions} {{ return Word::from_word({result}); }} crate::rarely();"))
 }
 
 fn only_gives_address(arg: &Arg) -> bool {

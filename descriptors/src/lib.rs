@@ -48,6 +48,7 @@ pub struct Function {
     pub status: u8,
     /// Whether no status is a failure here.
     pub only_answers: bool,
+    /// A record that is stored as bytes may have no implicit padding.
     pub padding: u8,
 }
 
@@ -179,6 +180,7 @@ pub struct Member {
     pub bit_width: u8,
     /// Whether the indices apply to the memory that a pointer at `offset` points to.
     pub follows: bool,
+    /// A record that is stored as bytes may have no implicit padding.
     pub padding: u8,
 }
 

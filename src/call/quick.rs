@@ -15,11 +15,11 @@ use ferrule_descriptors::Element;
 use super::guarded::{Copy, Output, SLACK, Source, Table};
 use super::lift::Destination;
 use super::{CODE, Caller, method_of};
-use crate::callback;
 use crate::error::Error;
 use crate::jvm::{Array, Env, Object, doorway};
 use crate::pointer::{Pointer, Reader};
 use crate::tables::FUNCTIONS;
+use crate::{callback, rarely};
 
 /// The most bytes of an array that are copied to the stack.
 const SMALL_ARRAY: usize = 496;
@@ -50,7 +50,10 @@ impl Quick {
     #[inline(always)]
     pub unsafe fn address(self, word: u64, stride: u32) -> Option<u64> {
         // SAFETY: the caller's promise.
-        let Some(pointer) = (unsafe { Pointer::from_word(word) }) else { return Some(0) };
+        let Some(pointer) = (unsafe { Pointer::from_word(word) }) else {
+            rarely();
+            return Some(0);
+        };
         self.reader.fields(pointer).evident_address(stride).ok()
     }
 

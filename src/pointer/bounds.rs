@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use super::{Fields, LOWEST_ADDRESS, Pointer, Reader, Role};
 use crate::error::{Error, Kind, Result};
 use crate::jvm::Env;
+use crate::rarely;
 
 const SLOTS: usize = 1024;
 const SIZE_BITS: u32 = 20;
@@ -88,7 +89,7 @@ impl Pointer {
 
     #[cold]
     #[inline(never)]
-    fn checked_reach(
+    pub(super) fn checked_reach(
         self,
         env: Env,
         index: i64,
@@ -123,18 +124,19 @@ impl Fields {
     /// As [`Pointer::reach`], unless it takes a look at the allocation to allow the access.
     #[inline(always)]
     pub fn evident_reach(self, index: i64, count: u64, stride: u64) -> Option<*mut u8> {
-        let address = self.address();
-        let first = self.position().wrapping_add(index);
-        if count == 1 && is_evident_start(address, first) {
-            return Some(address as _);
-        }
-        if address < LOWEST_ADDRESS {
-            return None;
-        }
+        self.evident_range(self.address(), self.position().wrapping_add(index), count, stride)
+    }
+
+    #[inline(always)]
+    fn evident_range(self, address: u64, first: i64, count: u64, stride: u64) -> Option<*mut u8> {
         // The table is nearer than the capacity, and counts bytes, as `mem*` does.
         let is_recent = (first as u64 | count) <= MAX_SIZE
             && (first as u64 + count) * stride <= recent_size(address);
-        let is_allowed = is_recent || count <= self.evident_room(address, first);
+        if is_recent && address >= LOWEST_ADDRESS {
+            return Some(element(address, first, stride));
+        }
+        let is_allowed = (count == 1 && is_evident_start(address, first))
+            || (address >= LOWEST_ADDRESS && count <= self.evident_room(address, first));
         is_allowed.then_some(element(address, first, stride))
     }
 
@@ -142,14 +144,26 @@ impl Fields {
     #[inline(always)]
     pub fn evident_value(self, size: u32) -> Option<NonNull<u8>> {
         #[inline(never)]
-        extern "C" fn positioned(env: Env, pointer: Pointer, size: u32) -> Option<NonNull<u8>> {
-            NonNull::new(Reader::ready(env)?.fields(pointer).evident_reach(0, 1, size.into())?)
+        extern "C" fn positioned(
+            env: Env,
+            pointer: Pointer,
+            address: u64,
+            position: i64,
+            size: u32,
+        ) -> Option<NonNull<u8>> {
+            NonNull::new(Reader::ready(env)?.fields(pointer).evident_range(
+                address,
+                position,
+                1,
+                size.into(),
+            )?)
         }
-        let address = self.address();
-        if is_evident_start(address, self.position()) {
+        let (address, position) = (self.address(), self.position());
+        if is_evident_start(address, position) {
             return NonNull::new(address as _);
         }
-        positioned(self.env, Pointer(self.object), size)
+        rarely();
+        positioned(self.env, Pointer(self.object), address, position, size)
     }
 
     /// How many elements from index `first` on need no further check.

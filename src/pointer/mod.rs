@@ -15,6 +15,7 @@ pub use ownership::Owner;
 use crate::error::{Error, Kind, Result};
 use crate::jvm::classes::{self, Class, FieldId, MethodId};
 use crate::jvm::{Env, Lookup, Object};
+use crate::rarely;
 
 /// Linux maps nothing this low. `getPointer(i)` on a null or closed pointer gives such an address.
 const LOWEST_ADDRESS: u64 = 1 << 20;
@@ -203,7 +204,11 @@ impl Pointer {
     /// The address of the one value of `size` bytes that a native is about to read or write.
     #[inline(always)]
     pub fn value(env: Env, pointer: Option<Self>, size: u32, role: Role) -> Result<*mut u8> {
-        pointer.ok_or_else(|| role.null())?.reach(env, 0, 1, size.into(), role)
+        let pointer = pointer.ok_or_else(|| role.null())?;
+        match Reader::ready(env).and_then(|reader| reader.fields(pointer).evident_value(size)) {
+            Some(at) => Ok(at.as_ptr()),
+            None => pointer.checked_reach(env, 0, 1, size.into(), role),
+        }
     }
 }
 
@@ -239,7 +244,11 @@ impl Fields {
             return Ok(address);
         }
         let effective = address.wrapping_add_signed(self.position().wrapping_mul(stride.into()));
-        if address >= LOWEST_ADDRESS || effective == 0 { Ok(effective) } else { Err(effective) }
+        if address >= LOWEST_ADDRESS {
+            return Ok(effective);
+        }
+        rarely();
+        if effective == 0 { Ok(0) } else { Err(effective) }
     }
 
     /// The element size of the object's own class.
