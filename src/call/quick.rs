@@ -22,7 +22,7 @@ use crate::tables::FUNCTIONS;
 use crate::{callback, rarely};
 
 /// The most bytes of an array that are copied to the stack.
-const SMALL_ARRAY: usize = 496;
+const SMALL_ARRAY: usize = 2032;
 
 /// Room on the stack for one temporary.
 type Block = MaybeUninit<[u128; (SMALL_ARRAY + SLACK) / size_of::<u128>()]>;

@@ -11,7 +11,7 @@ use ferrule_descriptors::{Arg, MAX_ARGS};
 use super::guarded::{Copy, Output, Source, Table};
 use super::scratch::Scratch;
 use crate::error::Result;
-use crate::jvm::string::{self, JavaString};
+use crate::jvm::string::JavaString;
 use crate::jvm::{Array, Buffer, Contents, Env, Object};
 use crate::pointer::{Pointer, Role};
 
@@ -64,13 +64,11 @@ impl Staging {
     /// `word` is zero or a live reference to a `String`.
     #[inline(always)]
     pub unsafe fn string(&mut self, word: u64) -> Result<u64> {
-        // SAFETY: the caller's promise, and the block is the aligned room that `encode` asks for.
+        // SAFETY: the caller's promise, and a block lasts as long as `self`.
         unsafe {
             let Some(object) = Object::from_raw(word as _) else { return Ok(0) };
-            let text = JavaString::new(object);
-            let length = text.length(self.env);
-            let space = self.scratch.block(string::room(length))?;
-            Ok(text.encode(self.env, length, space).as_ptr() as u64)
+            let text = JavaString::new(object).encode(self.env, |size| self.scratch.block(size))?;
+            Ok(text.as_ptr() as u64)
         }
     }
 

@@ -9,7 +9,7 @@ use crate::error::{Error, Kind, Result};
 
 /// From this many bytes on, `memcpy` inside a critical section repays its extra JNI call: the
 /// JVM's region functions copy an element at a time.
-const MEMCPY_FROM: usize = 512;
+const MEMCPY_FROM: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub struct Array {

@@ -1,6 +1,7 @@
 //! Java strings as C strings, always in UTF-8.
 
 use std::ffi::CString;
+use std::mem::{self, MaybeUninit};
 use std::slice;
 
 use jni::strings::JNIString;
@@ -13,11 +14,8 @@ use crate::error::Result;
 #[repr(transparent)]
 pub struct JavaString(Object);
 
-/// The bytes that [`JavaString::encode`] needs for a string of `length` UTF-16 units: the units
-/// themselves, up to three bytes for each, and a NUL.
-pub const fn room(length: usize) -> usize {
-    5 * length + 1
-}
+/// A string is read this many UTF-16 units at a time, so only its encoding needs memory.
+const CHUNK: usize = 1024;
 
 /// A new `String`, as a local reference that a native can return.
 pub fn new(env: Env, text: &str) -> Result<Object> {
@@ -34,25 +32,23 @@ impl JavaString {
         Self(object)
     }
 
-    #[inline]
-    pub fn length(self, env: Env) -> usize {
-        // SAFETY: the object is a `String`.
-        unsafe { raw_jni!(env, GetStringLength, self.0.raw()) as usize }
-    }
-
-    /// Writes the string and a NUL somewhere in `space`, and returns the bytes before the NUL.
+    /// Writes the string and a NUL to memory from `allocate`, and returns the bytes before the NUL.
     ///
     /// # Safety
-    /// `length` is the string's, and `space` is [`room`] bytes, aligned for `u16`, that live for `'a`.
+    /// `allocate(n)` gives `n` writable bytes that live for `'a`.
     #[inline]
-    pub unsafe fn encode<'a>(self, env: Env, length: usize, space: *mut u8) -> &'a [u8] {
-        // SAFETY: the units fill the first two fifths of the space and their encoding the rest.
+    pub unsafe fn encode<'a>(
+        self,
+        env: Env,
+        allocate: impl FnMut(usize) -> Result<*mut u8>,
+    ) -> Result<&'a [u8]> {
+        // SAFETY: the caller's promise; the object is a `String`, and `encode` reads within it.
         unsafe {
-            raw_jni!(env, GetStringRegion, self.0.raw(), 0, length as i32, space.cast());
-            let bytes = space.add(2 * length);
-            let count = to_utf8(slice::from_raw_parts(space.cast(), length), bytes);
-            bytes.add(count).write(0);
-            slice::from_raw_parts(bytes, count)
+            let string = self.0.raw();
+            let read = |start, count, to| {
+                raw_jni!(env, GetStringRegion, string, start as i32, count as i32, to)
+            };
+            encode(raw_jni!(env, GetStringLength, string) as usize, read, allocate)
         }
     }
 
@@ -63,55 +59,109 @@ impl JavaString {
 
     /// The string as C reads it: up to its first NUL.
     pub fn to_c_string(self, env: Env) -> CString {
-        let length = self.length(env);
-        let mut space = vec![0u16; room(length).div_ceil(2)];
-        // SAFETY: the vector is large enough, is aligned for `u16` and outlives `bytes`.
-        let bytes = unsafe { self.encode(env, length, space.as_mut_ptr().cast()) };
+        let mut blocks = vec![];
+        // SAFETY: each block is kept until `bytes` has been copied.
+        let bytes = unsafe { self.encode(env, |size| Ok(new_block(&mut blocks, size))) };
+        let bytes = bytes.expect("making a block cannot fail");
         let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
         CString::new(text).expect("cut at the first NUL")
     }
 }
 
-/// Encodes as `String.getBytes(UTF_8)` does, with `?` for half a surrogate pair, and returns the
-/// number of bytes.
+fn new_block(blocks: &mut Vec<Vec<u8>>, size: usize) -> *mut u8 {
+    let mut block = vec![0; size];
+    let start = block.as_mut_ptr();
+    blocks.push(block);
+    start
+}
+
+/// Encodes as `String.getBytes(UTF_8)` does, with `?` for half a surrogate pair. The first block
+/// is as long as an ASCII string; any other string moves to a second one.
 ///
 /// # Safety
-/// `to` has room for three bytes a unit.
+/// `read(start, count, to)` writes that range of `length` units; `allocate` is as for the method.
 #[inline]
-unsafe fn to_utf8(units: &[u16], to: *mut u8) -> usize {
-    // One pass, which the compiler vectorises, finishes an ASCII string.
+unsafe fn encode<'a>(
+    length: usize,
+    read: impl Fn(usize, usize, *mut u16),
+    mut allocate: impl FnMut(usize) -> Result<*mut u8>,
+) -> Result<&'a [u8]> {
+    let mut chunk = MaybeUninit::<[u16; CHUNK]>::uninit();
+    let (mut bytes, mut written, mut start, mut is_ascii) = (allocate(length + 1)?, 0, 0, true);
+    // SAFETY: the block has a byte for each unit left, or three once `is_ascii` is false, and a NUL.
+    unsafe {
+        while start < length {
+            let count = CHUNK.min(length - start);
+            read(start, count, chunk.as_mut_ptr().cast());
+            let units = match slice::from_raw_parts(chunk.as_ptr().cast::<u16>(), count) {
+                // The first half of a pair waits for the next chunk.
+                [before @ .., 0xd800..0xdc00] if start + count < length => before,
+                units => units,
+            };
+            if narrow(units, bytes.add(written)) {
+                written += units.len();
+            } else {
+                if mem::take(&mut is_ascii) {
+                    let larger = allocate(written + 3 * (length - start) + 1)?;
+                    larger.copy_from_nonoverlapping(bytes, written);
+                    bytes = larger;
+                }
+                for character in char::decode_utf16(units.iter().copied()) {
+                    let character = character.unwrap_or('?');
+                    let room = slice::from_raw_parts_mut(bytes.add(written), character.len_utf8());
+                    written += character.encode_utf8(room).len();
+                }
+            }
+            start += units.len();
+        }
+        bytes.add(written).write(0);
+        Ok(slice::from_raw_parts(bytes, written))
+    }
+}
+
+/// Writes each unit's low byte, in one pass that the compiler vectorises, and tells if all were ASCII.
+///
+/// # Safety
+/// `to` has room for a byte a unit.
+#[inline]
+unsafe fn narrow(units: &[u16], to: *mut u8) -> bool {
     let mut all_bits = 0;
     for (index, &unit) in units.iter().enumerate() {
         all_bits |= unit;
-        // SAFETY: one byte a unit is within the room.
+        // SAFETY: the caller's promise.
         unsafe { to.add(index).write(unit as u8) };
     }
-    if all_bits < 0x80 {
-        return units.len();
-    }
-    char::decode_utf16(units.iter().copied()).fold(0, |count, character| {
-        let mut encoded = [0; 4];
-        let encoded = character.unwrap_or('?').encode_utf8(&mut encoded);
-        // SAFETY: one unit encodes to at most three bytes, and a pair to four.
-        unsafe { to.add(count).copy_from_nonoverlapping(encoded.as_ptr(), encoded.len()) };
-        count + encoded.len()
-    })
+    all_bits < 0x80
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     fn encoded(units: &[u16]) -> Vec<u8> {
-        let mut bytes = vec![0; 3 * units.len()];
-        // SAFETY: the vector has three bytes a unit.
-        let count = unsafe { super::to_utf8(units, bytes.as_mut_ptr()) };
-        bytes[..count].to_vec()
+        let mut blocks = vec![];
+        // SAFETY: the ranges lie within the units, and the blocks outlive the result.
+        unsafe {
+            let read = |start, count, to: *mut u16| to.copy_from(units[start..].as_ptr(), count);
+            encode(units.len(), read, |size| Ok(new_block(&mut blocks, size))).unwrap().to_vec()
+        }
     }
 
     #[test]
-    fn encodes_as_java_does() {
-        for text in ["", "kernel", "a\0b", "größe", "核函数", "🚀x"] {
-            assert_eq!(encoded(&text.encode_utf16().collect::<Vec<_>>()), text.as_bytes());
+    fn encodes_as_java_does_wherever_a_chunk_ends() {
+        for before in [0, CHUNK - 2, CHUNK - 1, CHUNK, 2 * CHUNK + 1] {
+            for middle in ["", "kernel", "a\0b", "größe", "核函数", "🚀x"] {
+                for after in [0, CHUNK] {
+                    let text = "k".repeat(before) + middle + &"k".repeat(after);
+                    assert_eq!(encoded(&text.encode_utf16().collect::<Vec<_>>()), text.as_bytes());
+                }
+            }
         }
-        assert_eq!(encoded(&[0x61, 0xd800, 0x62]), b"a?b");
+    }
+
+    #[test]
+    fn half_a_pair_is_a_question_mark() {
+        assert_eq!(encoded(&[0x61, 0xd800, 0x62, 0xdc00, 0xd800]), b"a?b??");
+        assert_eq!(encoded(&[0xd800; CHUNK + 1]), [b'?'; CHUNK + 1]);
     }
 }

@@ -84,12 +84,13 @@ impl Pointer {
         {
             return Ok(at);
         }
+        rarely();
         self.checked_reach(env, index, count, stride, role)
     }
 
     #[cold]
     #[inline(never)]
-    pub(super) fn checked_reach(
+    fn checked_reach(
         self,
         env: Env,
         index: i64,
@@ -129,14 +130,14 @@ impl Fields {
 
     #[inline(always)]
     fn evident_range(self, address: u64, first: i64, count: u64, stride: u64) -> Option<*mut u8> {
+        if count == 1 && is_evident_start(address, first) {
+            return Some(address as _);
+        }
         // The table is nearer than the capacity, and counts bytes, as `mem*` does.
         let is_recent = (first as u64 | count) <= MAX_SIZE
             && (first as u64 + count) * stride <= recent_size(address);
-        if is_recent && address >= LOWEST_ADDRESS {
-            return Some(element(address, first, stride));
-        }
-        let is_allowed = (count == 1 && is_evident_start(address, first))
-            || (address >= LOWEST_ADDRESS && count <= self.evident_room(address, first));
+        let is_allowed =
+            address >= LOWEST_ADDRESS && (is_recent || count <= self.evident_room(address, first));
         is_allowed.then_some(element(address, first, stride))
     }
 

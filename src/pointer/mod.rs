@@ -204,11 +204,7 @@ impl Pointer {
     /// The address of the one value of `size` bytes that a native is about to read or write.
     #[inline(always)]
     pub fn value(env: Env, pointer: Option<Self>, size: u32, role: Role) -> Result<*mut u8> {
-        let pointer = pointer.ok_or_else(|| role.null())?;
-        match Reader::ready(env).and_then(|reader| reader.fields(pointer).evident_value(size)) {
-            Some(at) => Ok(at.as_ptr()),
-            None => pointer.checked_reach(env, 0, 1, size.into(), role),
-        }
+        pointer.ok_or_else(|| role.null())?.reach(env, 0, 1, size.into(), role)
     }
 }
 
