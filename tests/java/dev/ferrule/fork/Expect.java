@@ -17,11 +17,16 @@ public final class Expect {
     private Expect() {
     }
 
-    /** The call throws exactly {@code type}, with a message that starts with the method and has each detail. */
+    /**
+     * The call throws exactly {@code type}, with a message that starts with the method and has each detail. It is made
+     * twice, because a function's first call takes the full path and later ones the quick path.
+     */
     public static void refused(Class<? extends Throwable> type, String method, Executable call, String... details) {
-        String message = assertThrowsExactly(type, call, method).getMessage();
-        assertTrue(message.startsWith(method + ": "), () -> "does not start with " + method + ": " + message);
-        assertMentions(message, details);
+        for (int round = 0; round < 2; round++) {
+            String message = assertThrowsExactly(type, call, method).getMessage();
+            assertTrue(message.startsWith(method + ": "), () -> "does not start with " + method + ": " + message);
+            assertMentions(message, details);
+        }
     }
 
     /** The call throws a {@link NullPointerException} with upstream's words for a null receiver. */
