@@ -12,7 +12,7 @@ use crate::error::{Error, Kind, Result};
 use crate::jvm::string::JavaString;
 use crate::jvm::{Array, Buffer, Env, Object, doorway};
 use crate::pointer::{self, Pointer};
-use crate::tables::CoreNative;
+use crate::tables::{CoreNative, MEMBERS};
 use crate::word::{Bool, Word};
 use crate::{call, callback, cxx, member};
 

@@ -10,9 +10,9 @@ use ferrule_descriptors::Member;
 use crate::error::{Error, Kind, Result};
 use crate::jvm::{Env, doorway};
 use crate::pointer::{Pointer, Role};
-use crate::tables::{MEMBERS, Method};
+use crate::tables::Method;
 use crate::word::Word;
-use crate::{callback, lock};
+use crate::{callback, lock, rarely};
 
 /// How a kind of member is read and written. `at` may be unaligned, as some structs are packed.
 pub trait Stored {
@@ -28,23 +28,17 @@ pub trait Stored {
 /// As `extern "C"` functions cannot unwind, an export can jump to this one instead of calling it.
 ///
 /// # Safety
-/// Row `id` describes a member of kind `S` in the struct that `this` points to.
+/// `member` is of kind `S`, and `this` is null, closed, out of its bounds, or points to its struct.
 #[inline(never)]
 #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
 pub unsafe extern "C" fn get<S: Stored, const N: usize>(
     env: Env,
     this: Pointer,
     indices: [i32; N],
-    id: u32,
+    member: &Member,
 ) -> u64 {
-    // SAFETY: the row exists.
-    let member = unsafe { MEMBERS.get_unchecked(id as usize) };
-    // SAFETY: the caller's promise, and `locate` finds the member.
-    doorway(
-        env,
-        || Method(member.class, member.name),
-        || unsafe { S::read(env, member, locate(env, this, member, indices)?) },
-    )
+    // SAFETY: the caller's promise, and `access` finds the member.
+    unsafe { access(env, this, indices, member, move |env, member, at| S::read(env, member, at)) }
 }
 
 /// # Safety
@@ -56,37 +50,59 @@ pub unsafe extern "C" fn set<S: Stored, const N: usize>(
     this: Pointer,
     indices: [i32; N],
     value: u64,
-    id: u32,
+    member: &Member,
 ) -> Pointer {
-    // SAFETY: the row exists.
-    let member = unsafe { MEMBERS.get_unchecked(id as usize) };
-    // SAFETY: the caller's promise, and `locate` finds the member.
-    doorway(
-        env,
-        || Method(member.class, member.name),
-        || unsafe {
-            S::write(
-                env,
-                member,
-                locate(env, this, member, indices)?,
-                value,
-                Role::Argument(N as u8),
-            )
-        },
-    );
+    // SAFETY: the caller's promise, and `access` finds the member.
+    unsafe {
+        access(env, this, indices, member, move |env, member, at| {
+            S::write(env, member, at, value, Role::Argument(N as u8))
+        })
+    };
     this
 }
 
+/// Runs `work` on the member's address. A struct that needs a closer look is served out of line,
+/// which leaves a scalar's accessor with no way to fail and no jump to take.
+///
 /// # Safety
-/// `this` is null, closed, out of its bounds, or points to the struct that has `member`.
+/// As for [`get`].
+#[inline(always)]
+unsafe fn access<T: Default, const N: usize>(
+    env: Env,
+    this: Pointer,
+    indices: [i32; N],
+    member: &Member,
+    work: impl Fn(Env, &Member, *mut u8) -> Result<T>,
+) -> T {
+    let method = move || Method(member.class, member.name);
+    // SAFETY: the caller's promise, and `start` has passed a check.
+    let serve =
+        move |start| work(env, member, unsafe { locate(env, this, start, member, indices) }?);
+    match this.evident_value(env, member.struct_size) {
+        Some(start) => doorway(env, method, || serve(start.as_ptr())),
+        None => out_of_line(move || {
+            let start = || Pointer::value(env, Some(this), member.struct_size, Role::This);
+            doorway(env, method, || serve(start()?))
+        }),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+/// # Safety
+/// `start` is the struct that has `member`, reached through `this`.
 #[inline(always)]
 unsafe fn locate<const N: usize>(
     env: Env,
     this: Pointer,
+    start: *mut u8,
     member: &Member,
     indices: [i32; N],
 ) -> Result<*mut u8> {
-    let start = Pointer::value(env, Some(this), member.struct_size, Role::This)?;
     let mut at = start.wrapping_add(member.offset as usize);
     if N > 0 && member.follows {
         // SAFETY: the struct holds a pointer at this offset.
@@ -101,6 +117,7 @@ unsafe fn locate<const N: usize>(
         }
         at = at.wrapping_add(index as usize * stride as usize);
         if length == Member::UNBOUNDED && !member.follows {
+            rarely();
             // An open-ended array runs on past its struct, as far as the allocation goes.
             this.fields(env)?.check_bytes(at, stride.into(), Role::This)?;
         }

@@ -227,10 +227,10 @@ fn accessor(
     let (params, generics) = (export.word_params(), format!("::<member::{kind}, {count}>"));
     Ok(match stored {
         Some(_) => format!(
-            "this: Pointer{params}) -> Pointer {{ member::set{generics}(env, this, [{indices}], a{count}.word(), {row}) }}"
+            "this: Pointer{params}) -> Pointer {{ member::set{generics}(env, this, [{indices}], a{count}.word(), &MEMBERS[{row}]) }}"
         ),
         None => format!(
-            "this: Pointer{params}) -> {} {{ Word::from_word(member::get{generics}(env, this, [{indices}], {row})) }}",
+            "this: Pointer{params}) -> {} {{ Word::from_word(member::get{generics}(env, this, [{indices}], &MEMBERS[{row}])) }}",
             export.word_result()
         ),
     })

@@ -40,9 +40,12 @@ pub fn quick(
     let mut words = words(call);
     let mut conditions = "let Some(quick) = Quick::of(env, id)".to_owned();
     for arg in pointers {
-        let is_read = matches!(arg.passing, Passing::Reference | Passing::Receiver);
-        let lower = if is_read { "reference" } else { "address" };
-        let (slot, size) = (usize::from(arg.slot), arg.size);
+        let (lower, size) = match arg.passing {
+            Passing::Reference | Passing::Receiver => ("reference", arg.size),
+            Passing::Buffer => ("buffer", arg.element.size() as u32),
+            _ => ("address", arg.size),
+        };
+        let slot = usize::from(arg.slot);
         conditions += &format!(" && let Some(w{slot}) = quick.{lower}({}, {size})", words[slot]);
         words[slot] = format!("w{slot}");
     }
@@ -50,6 +53,10 @@ pub fn quick(
     let gives_primitive = matches!(function.returns, Returns::Void | Returns::Primitive);
     let is_plain_c = gives_primitive && matches!(call.callee, Callee::Symbol(_)) && !call.throws;
     let result = match outputs[..] {
+        [] if call.callee == Callee::Boxed && gives_primitive => {
+            conditions += " && let Some(quick) = quick.through_box(this)";
+            format!("quick.call({rest})")
+        }
         _ if call.callee == Callee::Boxed => return None,
         [] if is_plain_c => format!("quick.call({rest})"),
         [] if gives_primitive => format!("quick.call_guarded({rest})"),
@@ -67,9 +74,10 @@ pub fn quick(
     Some(format!("if {conditions} {{ return Word::from_word({result}); }} crate::rarely();"))
 }
 
+/// A buffer does if it is direct; a heap buffer sends the call the full way.
 fn only_gives_address(arg: &Arg) -> bool {
-    use Passing::{Address, Handle, Receiver, Reference};
-    !arg.is_indirect && matches!(arg.passing, Handle | Address | Reference | Receiver)
+    use Passing::{Address, Buffer, Handle, Receiver, Reference};
+    !arg.is_indirect && matches!(arg.passing, Handle | Address | Reference | Receiver | Buffer)
 }
 
 /// The start of the call that stages this argument, if there is one.

@@ -87,11 +87,11 @@ pub unsafe fn call_in_full(
     caller: Caller,
 ) -> Result<u64> {
     let function = &FUNCTIONS[id as usize];
-    let code = match (function.callee, this) {
+    let mut code = callee(env, id)?;
+    if let (Callee::Boxed, Some(this)) = (function.callee, this) {
         // SAFETY: the receiver of a boxed call is a `FunctionPointer`.
-        (Callee::Boxed, Some(this)) => unsafe { callback::code_to_call(env, this) }?,
-        _ => callee(env, id)?,
-    };
+        code = unsafe { callback::code_to_call(env, this) }?;
+    }
     let destination = Destination::prepare(function, words)?;
 
     let mut staging = Staging::new(env);
@@ -168,7 +168,7 @@ fn resolve(env: Env, function: &Function, cache: &AtomicPtr<c_void>) -> Result<*
             tables::class(function.class).module(),
             tables::text(function.symbol),
         )?,
-        // The caller names the Rust function itself.
+        // The caller names the Rust function itself, and a box holds its own code.
         Callee::Rust | Callee::Boxed => NonNull::dangling(),
     };
     cache.store(code.as_ptr(), Ordering::Release);

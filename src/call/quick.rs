@@ -1,5 +1,4 @@
-//! The short way through a call whose objects are `Pointer`s that only give an address, and at
-//! most one output.
+//! The short way through a call whose objects only give an address, apart from at most one output.
 //!
 //! A thunk inlines these with constant strides, so it is little more than the JVM's field reads
 //! and a jump. Before the call none of them throws: at anything unusual they give up, with nothing
@@ -7,7 +6,6 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::ptr::NonNull;
 use std::sync::atomic::Ordering;
 
 use ferrule_descriptors::Element;
@@ -16,7 +14,7 @@ use super::guarded::{Copy, Output, SLACK, Source, Table};
 use super::lift::Destination;
 use super::{CODE, Caller, method_of};
 use crate::error::Error;
-use crate::jvm::{Array, Env, Object, doorway};
+use crate::jvm::{Array, Buffer, Env, Object, doorway};
 use crate::pointer::{Pointer, Reader};
 use crate::tables::FUNCTIONS;
 use crate::{callback, rarely};
@@ -37,10 +35,34 @@ pub struct Quick {
 
 impl Quick {
     /// There is none until the full path has called the function once.
+    ///
+    /// # Safety
+    /// `id` is a row of the function table.
     #[inline(always)]
-    pub fn of(env: Env, id: u32) -> Option<Self> {
-        let code = NonNull::new(CODE.get(id as usize)?.load(Ordering::Acquire))?.as_ptr();
-        Some(Self { env, reader: Reader::ready(env)?, id, code })
+    pub unsafe fn of(env: Env, id: u32) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        let code = unsafe { CODE.get_unchecked(id as usize) }.load(Ordering::Acquire);
+        if code.is_null() {
+            rarely();
+            return None;
+        }
+        // SAFETY: the full path looks the ids up before it stores any code.
+        let reader = unsafe { Reader::assume_ready(env) };
+        Some(Self { env, reader, id, code })
+    }
+
+    /// For the native `call` of a callback class. Nothing may give up after this.
+    ///
+    /// # Safety
+    /// `this` is a `FunctionPointer`.
+    #[inline(always)]
+    pub unsafe fn through_box(self, this: Pointer) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        let code = unsafe { callback::code_in(self.reader.fields(this).address()) };
+        (code != 0).then(|| {
+            callback::expect_direct_call(self.env, code);
+            Self { code: code as _, ..self }
+        })
     }
 
     /// A `Pointer`'s effective address.
@@ -55,6 +77,19 @@ impl Quick {
             return Some(0);
         };
         self.reader.fields(pointer).evident_address(stride).ok()
+    }
+
+    /// The address at a direct buffer's position.
+    ///
+    /// # Safety
+    /// `word` is zero or a live reference to a buffer whose elements have that size.
+    #[inline(always)]
+    pub unsafe fn buffer(self, word: u64, size: u32) -> Option<u64> {
+        // SAFETY: the caller's promise.
+        match unsafe { Object::from_raw(word as _).map(|object| Buffer::new(object)) } {
+            Some(buffer) => buffer.evident_address(self.env, size),
+            None => Some(0),
+        }
     }
 
     /// The address of a struct that is read.
@@ -145,14 +180,8 @@ impl Quick {
             || output.check().and_then(|()| output.write_back(self.env)),
         );
         if let Err(error) = written {
-            self.throw(error);
+            throw(self.env, self.id, error);
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn throw(self, error: Error) {
-        doorway(self.env, || method_of(self.id), || Err(error))
     }
 
     /// Calls Rust or C++ for a primitive.
@@ -209,4 +238,10 @@ impl Quick {
             },
         )
     }
+}
+
+#[cold]
+#[inline(never)]
+fn throw(env: Env, id: u32, error: Error) {
+    doorway(env, || method_of(id), || Err(error))
 }

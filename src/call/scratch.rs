@@ -46,9 +46,7 @@ impl Scratch {
     pub fn block(&mut self, bytes: usize) -> Result<*mut u8> {
         let size = bytes.next_multiple_of(ALIGN) + SLACK;
         if self.arena.is_null() {
-            (self.arena, self.mark) = ARENA
-                .try_with(|arena| (&raw const *arena, arena.used.get()))
-                .unwrap_or((ptr::null(), 0));
+            (self.arena, self.mark) = this_threads_arena();
         }
         // SAFETY: the arena lives until its thread ends, and `self` cannot leave the thread.
         if let Some(arena) = unsafe { self.arena.as_ref() } {
@@ -88,6 +86,12 @@ impl Drop for Scratch {
             }
         }
     }
+}
+
+/// Out of line, or the compiler finds the thread's storage ahead of every call that might need it.
+#[inline(never)]
+fn this_threads_arena() -> (*const Arena, usize) {
+    ARENA.try_with(|arena| (&raw const *arena, arena.used.get())).unwrap_or((ptr::null(), 0))
 }
 
 #[cold]

@@ -97,11 +97,16 @@ pub fn box_of(env: Env, callback: Option<Pointer>) -> Result<u64> {
 /// The callback's address is NULL or that of a box.
 #[inline]
 pub unsafe fn code_of(env: Env, callback: Option<Pointer>) -> Result<u64> {
-    Ok(match box_of(env, callback)? {
-        0 => 0,
-        // SAFETY: the caller's promise.
-        address => unsafe { (address as *const u64).read_unaligned() },
-    })
+    // SAFETY: the caller's promise.
+    Ok(unsafe { code_in(box_of(env, callback)?) })
+}
+
+/// # Safety
+/// `address` is NULL or that of a box.
+#[inline(always)]
+pub unsafe fn code_in(address: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    if address == 0 { 0 } else { unsafe { (address as *const u64).read_unaligned() } }
 }
 
 /// The code that the native `call` is about to run.

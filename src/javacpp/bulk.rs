@@ -5,7 +5,7 @@ use crate::error::{Error, Kind, Result};
 use crate::jvm::{Array, Env};
 use crate::pointer::{Pointer, Role};
 
-#[inline]
+#[inline(always)]
 pub unsafe fn get(
     env: Env,
     this: Pointer,
@@ -20,7 +20,7 @@ pub unsafe fn get(
     Ok(Some(this))
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn put(
     env: Env,
     this: Pointer,

@@ -4,7 +4,6 @@
 //! five times the rest of one. So a reading is reused while the process is well below its limit,
 //! little has been allocated or written since, and it is fresh.
 
-use std::cell::Cell;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -16,8 +15,10 @@ use crate::jvm::{Env, Lookup};
 const MAX_AGE_NANOS: u64 = 100_000_000;
 /// A reading lasts until this share of the room below the limit may have been used.
 const MAX_GROWTH_DIVISOR: u64 = 16;
-/// A thread adds its growth to the total in steps of this size, so that threads do not contend.
-const GROWTH_STEP: usize = 64 << 10;
+/// Java asks after each allocation, so those below this size are counted by counting its questions.
+const SMALL_ALLOCATION: usize = 1 << 10;
+/// A smaller write is not counted, so that threads do not contend.
+const LARGE_WRITE: usize = 64 << 10;
 /// Within this many bytes of the limit, every answer is a new reading.
 const NEAR_LIMIT: i64 = 16 << 20;
 /// Keeps the size of an absurd request from overflowing the total.
@@ -26,32 +27,39 @@ const MORE_THAN_ANY_LIMIT: u64 = 1 << 48;
 static READING: AtomicU64 = AtomicU64::new(0);
 static EXPIRY: AtomicU64 = AtomicU64::new(0);
 static GROWTH: AtomicU64 = AtomicU64::new(0);
+static QUESTIONS: AtomicU64 = AtomicU64::new(0);
 
-thread_local! {
-    static UNREPORTED: Cell<usize> = const { Cell::new(0) };
-}
-
-/// Counts bytes that were allocated.
+/// Counts bytes that may have become resident.
 #[inline]
 pub fn note_growth(bytes: usize) {
-    let unreported = UNREPORTED.get().saturating_add(bytes);
-    UNREPORTED.set(if unreported < GROWTH_STEP { unreported } else { 0 });
-    note_write(unreported);
+    GROWTH.fetch_add((bytes as u64).min(MORE_THAN_ANY_LIMIT), Relaxed);
 }
 
-/// Counts a large write, since pages become resident only when they are first touched.
+/// Counts an allocation that Java is about to be given.
+#[inline]
+pub fn note_owned(bytes: usize) {
+    if bytes >= SMALL_ALLOCATION {
+        note_growth(bytes);
+    }
+}
+
+/// Counts a write, since pages become resident only when they are first touched.
 #[inline]
 pub fn note_write(bytes: usize) {
-    if bytes >= GROWTH_STEP {
-        GROWTH.fetch_add((bytes as u64).min(MORE_THAN_ANY_LIMIT), Relaxed);
+    if bytes >= LARGE_WRITE {
+        note_growth(bytes);
     }
 }
 
 #[inline]
 pub fn physicalBytesInaccurate(env: Env, limit: i64) -> Result<i64> {
+    // `Pointer` asks under a lock, so the count needs no atomic addition.
+    let questions = QUESTIONS.load(Relaxed) + 1;
+    QUESTIONS.store(questions, Relaxed);
     let (reading, growth) = (READING.load(Relaxed) as i64, GROWTH.load(Relaxed));
+    let most_growth = growth.saturating_add(questions * SMALL_ALLOCATION as u64);
     let room = limit.saturating_sub(reading + NEAR_LIMIT).max(0) as u64;
-    if growth < room / MAX_GROWTH_DIVISOR && now() < EXPIRY.load(Relaxed) {
+    if most_growth < room / MAX_GROWTH_DIVISOR && now() < EXPIRY.load(Relaxed) {
         return Ok(reading + growth as i64);
     }
     physicalBytes(env)
@@ -62,6 +70,7 @@ pub fn physicalBytesInaccurate(env: Env, limit: i64) -> Result<i64> {
 pub fn physicalBytes(_: Env) -> Result<i64> {
     static STATM: Lookup<Option<File>> = Lookup::new();
     GROWTH.store(0, Relaxed);
+    QUESTIONS.store(0, Relaxed);
     // Where there is no `/proc`, the size is unknown and no limit applies.
     let Some(statm) = STATM.get(|| Ok(File::open("/proc/self/statm").ok()))? else { return Ok(0) };
     let mut text = [0; 256];

@@ -77,8 +77,15 @@ pub unsafe fn strcpy(env: Env, to: Text, from: Text) -> Returned {
     // SAFETY: the program's duty; the text's own NUL is part of what was measured.
     unsafe {
         let (text, length) = measured(env, from, 1)?;
-        store(env, to, 0, (text, length + 1), 0)
+        let target = bytes(env, to, 0, length as i64 + 1)?;
+        // On AMD's processors `memmove` is ten times slower for texts at like offsets in their pages.
+        if target.addr().abs_diff(text.addr()) > length {
+            libc::strcpy(target.cast(), text.cast());
+        } else {
+            ptr::copy(text, target, length + 1);
+        }
     }
+    Ok(to)
 }
 
 pub unsafe fn strncpy(env: Env, to: Text, from: Text, size: i64) -> Returned {

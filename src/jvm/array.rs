@@ -8,8 +8,8 @@ use super::{Env, Object};
 use crate::error::{Error, Kind, Result};
 
 /// From this many bytes on, `memcpy` inside a critical section repays its extra JNI call: the
-/// JVM's region functions copy an element at a time.
-const MEMCPY_FROM: usize = 2048;
+/// JVM's region functions copy anything but bytes an element at a time.
+const MEMCPY_FROM: usize = 512;
 
 #[derive(Clone, Copy)]
 pub struct Array {
@@ -47,17 +47,22 @@ impl Array {
         count as usize * self.element.size()
     }
 
+    #[inline(always)]
+    fn is_worth_pinning(self, count: i32) -> bool {
+        self.element.size() > 1 && self.bytes(count) >= MEMCPY_FROM
+    }
+
     /// Copies `count` elements, from index `start` on, to `to`.
     ///
     /// # Safety
     /// The range lies within the array, and `to` has room for it.
     #[inline(always)]
     pub unsafe fn read(self, env: Env, start: i32, count: i32, to: *mut u8) -> Result<()> {
-        let args = (start, count, to);
+        let (args, bytes) = ((start, count, to), self.bytes(count));
         // SAFETY: the caller's promise covers both ends of the copy.
         unsafe {
-            if self.bytes(count) >= MEMCPY_FROM {
-                return self.pinned(env, start, |data| ptr::copy(data, to, self.bytes(count)));
+            if self.is_worth_pinning(count) {
+                return self.pinned(env, start, move |data| ptr::copy(data, to, bytes));
             }
             by_element!(env, self, args,
                 Boolean: GetBooleanArrayRegion, Byte: GetByteArrayRegion,
@@ -74,11 +79,11 @@ impl Array {
     /// The range lies within the array, and `from` holds as many elements.
     #[inline(always)]
     pub unsafe fn write(self, env: Env, start: i32, count: i32, from: *const u8) -> Result<()> {
-        let args = (start, count, from);
+        let (args, bytes) = ((start, count, from), self.bytes(count));
         // SAFETY: the caller's promise covers both ends of the copy.
         unsafe {
-            if self.bytes(count) >= MEMCPY_FROM {
-                return self.pinned(env, start, |data| ptr::copy(from, data, self.bytes(count)));
+            if self.is_worth_pinning(count) {
+                return self.pinned(env, start, move |data| ptr::copy(from, data, bytes));
             }
             by_element!(env, self, args,
                 Boolean: SetBooleanArrayRegion, Byte: SetByteArrayRegion,

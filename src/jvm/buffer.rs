@@ -39,9 +39,10 @@ struct HeapFields {
     is_read_only: FieldId,
 }
 
+static FIELDS: Lookup<Fields> = Lookup::new();
+
 #[inline]
 fn fields(env: Env) -> Result<&'static Fields> {
-    static FIELDS: Lookup<Fields> = Lookup::new();
     FIELDS.get(|| {
         let class = Class::named(env, "java.nio.Buffer")?;
         Ok(Fields {
@@ -64,6 +65,22 @@ fn heap_fields(env: Env, element: Element) -> Result<&'static HeapFields> {
             is_read_only: class.field(env, "isReadOnly", "Z")?,
         })
     })
+}
+
+impl Fields {
+    #[inline(always)]
+    fn position(&self, env: Env, buffer: Buffer) -> i32 {
+        // SAFETY: the id is an `int` field of `Buffer`.
+        unsafe { raw_jni!(env, GetIntField, buffer.0.raw(), self.position.0) }
+    }
+
+    /// Recognises nearly every direct buffer without entering the JVM.
+    #[inline(always)]
+    fn evident_start(&self, env: Env, buffer: Buffer) -> Option<*mut u8> {
+        // SAFETY: the id is a `long` field of `Buffer`.
+        let address = unsafe { raw_jni!(env, GetLongField, buffer.0.raw(), self.address.0) };
+        (address as u64 >= BEYOND_ANY_ARRAY).then_some(address as *mut u8)
+    }
 }
 
 impl Buffer {
@@ -136,26 +153,26 @@ impl Buffer {
 
     #[inline]
     pub fn position(self, env: Env) -> Result<i32> {
-        // SAFETY: the id is an `int` field of `Buffer`.
-        Ok(unsafe { raw_jni!(env, GetIntField, self.0.raw(), fields(env)?.position.0) })
+        Ok(fields(env)?.position(env, self))
     }
 
     /// The start of a direct buffer; null for any other.
     #[inline]
     pub fn direct_address(self, env: Env) -> Result<*mut u8> {
-        match self.evidently_direct(env)? {
+        match fields(env)?.evident_start(env, self) {
             Some(address) => Ok(address),
             // SAFETY: the reference is live.
             None => Ok(unsafe { raw_jni!(env, GetDirectBufferAddress, self.0.raw()) }.cast()),
         }
     }
 
-    /// Recognises nearly every direct buffer without entering the JVM.
-    #[inline]
-    fn evidently_direct(self, env: Env) -> Result<Option<*mut u8>> {
-        // SAFETY: the id is a `long` field of `Buffer`.
-        let address = unsafe { raw_jni!(env, GetLongField, self.0.raw(), fields(env)?.address.0) };
-        Ok((address as u64 >= BEYOND_ANY_ARRAY).then_some(address as *mut u8))
+    /// The address at the position of a buffer that is evidently direct. There is none until some
+    /// native has looked the ids up.
+    #[inline(always)]
+    pub fn evident_address(self, env: Env, stride: u32) -> Option<u64> {
+        let fields = FIELDS.peek()?;
+        let start = fields.evident_start(env, self)? as u64;
+        Some(start + fields.position(env, self) as u64 * u64::from(stride))
     }
 
     /// Fails as `array()` does for a heap buffer that does not expose its array.
@@ -164,7 +181,7 @@ impl Buffer {
     /// This is the typed buffer of `element`.
     #[inline]
     pub unsafe fn contents(self, env: Env, element: Element) -> Result<Contents> {
-        if let Some(address) = self.evidently_direct(env)? {
+        if let Some(address) = fields(env)?.evident_start(env, self) {
             return Ok(Contents::Direct(address));
         }
         let (buffer, heap) = (self.0.raw(), heap_fields(env, element)?);

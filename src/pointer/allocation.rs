@@ -15,9 +15,6 @@ use crate::javacpp::process;
 use crate::jvm::{Env, doorway};
 use crate::tables::{self, Class};
 
-/// What `malloc` guarantees on 64-bit Linux.
-const MALLOC_ALIGN: u32 = 16;
-
 pub type Deallocator = unsafe extern "C" fn(*mut c_void);
 
 /// These are statics so that each has one address, by which an allocation is known to be ours.
@@ -50,14 +47,8 @@ impl Allocation {
         let bytes =
             usize::try_from(count).ok().and_then(|count| count.checked_mul(class.size as usize));
         let block = bytes.and_then(|bytes| {
-            process::note_growth(bytes);
-            // SAFETY: neither function has preconditions but that the alignment is a power of two.
-            NonNull::new(unsafe {
-                match class.align {
-                    ..=MALLOC_ALIGN => libc::malloc(bytes),
-                    align => libc::memalign(align as usize, bytes),
-                }
-            })
+            process::note_owned(bytes);
+            NonNull::new(aligned_block(bytes, class.align as usize))
         });
         block
             .map(|block| Self { block: block.cast(), count, stride: class.size })
@@ -99,6 +90,20 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         // SAFETY: the block is libc's and was given to nobody.
         unsafe { libc::free(self.as_ptr().cast()) }
+    }
+}
+
+/// `memalign` is several times slower than `malloc`, which soon hands out the same blocks again.
+#[inline(always)]
+fn aligned_block(bytes: usize, align: usize) -> *mut c_void {
+    // SAFETY: the alignment is a power of two, and only a block that nobody has seen is freed.
+    unsafe {
+        let block = libc::malloc(bytes);
+        if block.addr() & (align - 1) == 0 {
+            return block;
+        }
+        libc::free(block);
+        libc::memalign(align, bytes)
     }
 }
 

@@ -20,6 +20,8 @@ const MAX_SIZE: u64 = (1 << SIZE_BITS) - 1;
 /// How many live allocations of no bytes hash to each slot. Their capacity is 0 like a view's,
 /// and this tells the two apart without asking the JVM.
 static EMPTY: [AtomicU32; SLOTS] = [const { AtomicU32::new(0) }; SLOTS];
+/// The sum of [`EMPTY`], which in most programs is 0 and so spares a look at the table.
+static ALL_EMPTY: AtomicU64 = AtomicU64::new(0);
 
 /// Allocations that were made or looked up lately, each as the low bits of its address above its
 /// size. An entry only ever allows an access, so no race or collision can refuse a correct program.
@@ -42,10 +44,12 @@ fn may_be_empty(address: u64) -> bool {
 
 pub fn add_empty(address: u64) {
     EMPTY[slot(address)].fetch_add(1, Relaxed);
+    ALL_EMPTY.fetch_add(1, Relaxed);
 }
 
 pub fn remove_empty(address: u64) {
     EMPTY[slot(address)].fetch_sub(1, Relaxed);
+    ALL_EMPTY.fetch_sub(1, Relaxed);
 }
 
 /// The bytes known to be at `address` without asking the JVM.
@@ -53,6 +57,13 @@ pub fn remove_empty(address: u64) {
 fn recent_size(address: u64) -> u64 {
     let size = RECENT[slot(address)].load(Relaxed) ^ tag(address);
     if size <= MAX_SIZE { size } else { 0 }
+}
+
+/// Whether that many elements from index `first` on are known to be at `address`.
+#[inline(always)]
+fn is_recent(address: u64, first: i64, count: u64, stride: u64) -> bool {
+    let size = RECENT[slot(address)].load(Relaxed) ^ tag(address);
+    (size | first as u64 | count) <= MAX_SIZE && (first as u64 + count) * stride <= size
 }
 
 #[inline]
@@ -88,6 +99,22 @@ impl Pointer {
         self.checked_reach(env, index, count, stride, role)
     }
 
+    /// The address of the one value of `size` bytes that a native is about to read or write.
+    #[inline(always)]
+    pub fn value(env: Env, pointer: Option<Self>, size: u32, role: Role) -> Result<*mut u8> {
+        let pointer = pointer.ok_or_else(|| role.null())?;
+        match pointer.evident_value(env, size) {
+            Some(at) => Ok(at.as_ptr()),
+            None => pointer.checked_reach(env, 0, 1, size.into(), role),
+        }
+    }
+
+    /// As [`Pointer::value`], unless it takes a closer look to allow the access.
+    #[inline(always)]
+    pub fn evident_value(self, env: Env, size: u32) -> Option<NonNull<u8>> {
+        Reader::ready(env)?.fields(self).evident_value(size)
+    }
+
     #[cold]
     #[inline(never)]
     fn checked_reach(
@@ -115,12 +142,6 @@ fn element(address: u64, index: i64, stride: u64) -> *mut u8 {
     address.wrapping_add_signed(index.wrapping_mul(stride as i64)) as _
 }
 
-/// Whether element `first` is the one at `address`, which any pointer but an empty one has.
-#[inline(always)]
-fn is_evident_start(address: u64, first: i64) -> bool {
-    first == 0 && address >= LOWEST_ADDRESS && !may_be_empty(address)
-}
-
 impl Fields {
     /// As [`Pointer::reach`], unless it takes a look at the allocation to allow the access.
     #[inline(always)]
@@ -130,18 +151,22 @@ impl Fields {
 
     #[inline(always)]
     fn evident_range(self, address: u64, first: i64, count: u64, stride: u64) -> Option<*mut u8> {
-        if count == 1 && is_evident_start(address, first) {
-            return Some(address as _);
+        if address < LOWEST_ADDRESS {
+            rarely();
+            return None;
         }
         // The table is nearer than the capacity, and counts bytes, as `mem*` does.
-        let is_recent = (first as u64 | count) <= MAX_SIZE
-            && (first as u64 + count) * stride <= recent_size(address);
-        let is_allowed =
-            address >= LOWEST_ADDRESS && (is_recent || count <= self.evident_room(address, first));
-        is_allowed.then_some(element(address, first, stride))
+        if is_recent(address, first, count, stride) {
+            return Some(element(address, first, stride));
+        }
+        rarely();
+        // Any pointer but an empty one has the element at its address.
+        let is_start = count == 1 && first == 0 && !may_be_empty(address);
+        (is_start || count <= self.evident_room(address, first))
+            .then_some(element(address, first, stride))
     }
 
-    /// [`Fields::evident_reach`] for one value, with as little code as thousands of thunks can share.
+    /// [`Fields::evident_reach`] for one value, in so little code that thousands of thunks can inline it.
     #[inline(always)]
     pub fn evident_value(self, size: u32) -> Option<NonNull<u8>> {
         #[inline(never)]
@@ -160,8 +185,9 @@ impl Fields {
             )?)
         }
         let (address, position) = (self.address(), self.position());
-        if is_evident_start(address, position) {
-            return NonNull::new(address as _);
+        if position as u64 | ALL_EMPTY.load(Relaxed) == 0 && address >= LOWEST_ADDRESS {
+            // SAFETY: the address is at least the lowest one, which is not 0.
+            return Some(unsafe { NonNull::new_unchecked(address as _) });
         }
         rarely();
         positioned(self.env, Pointer(self.object), address, position, size)
@@ -181,8 +207,15 @@ impl Fields {
     #[inline(always)]
     pub fn evident_bytes(self) -> Option<(*mut u8, u64)> {
         let (address, position) = (self.address(), self.position());
-        (address >= LOWEST_ADDRESS)
-            .then(|| (element(address, position, 1), self.evident_room(address, position)))
+        if address < LOWEST_ADDRESS {
+            rarely();
+            return None;
+        }
+        let room = match recent_size(address).saturating_sub(position as u64) {
+            0 => self.evident_room(address, position),
+            room => room,
+        };
+        Some((element(address, position, 1), room))
     }
 
     /// Checks `size` bytes at `at`, which were reached from this pointer but are no element of it.

@@ -45,7 +45,19 @@ impl Reader {
     /// There is none until some native has looked the ids up.
     #[inline(always)]
     pub fn ready(env: Env) -> Option<Self> {
-        IDS.peek().map(|ids| Self { env, ids })
+        let Some(ids) = IDS.peek() else {
+            rarely();
+            return None;
+        };
+        Some(Self { env, ids })
+    }
+
+    /// # Safety
+    /// [`Reader::look_up`] has succeeded, and this thread has seen that.
+    #[inline(always)]
+    pub unsafe fn assume_ready(env: Env) -> Self {
+        // SAFETY: the caller's promise.
+        Self { env, ids: unsafe { IDS.peek().unwrap_unchecked() } }
     }
 
     #[inline(always)]

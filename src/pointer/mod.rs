@@ -122,10 +122,4 @@ impl Pointer {
             format!("{role} is closed but still has a position or an offset"),
         ))
     }
-
-    /// The address of the one value of `size` bytes that a native is about to read or write.
-    #[inline(always)]
-    pub fn value(env: Env, pointer: Option<Self>, size: u32, role: Role) -> Result<*mut u8> {
-        pointer.ok_or_else(|| role.null())?.reach(env, 0, 1, size.into(), role)
-    }
 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.fork.OnBoth;
+import dev.ferrule.fork.OnOurs;
 import java.nio.charset.StandardCharsets;
 import org.bytedeco.javacpp.BytePointer;
 
@@ -36,6 +37,15 @@ class StringFunctionTest {
         assertEquals(10, BytePointer.strxfrm(target, text("0123456789"), 11));
         assertEquals(0, BytePointer.strcmp(target, text("0123456789")));
         assertEquals(3, BytePointer.strxfrm(null, text("abc"), 0));
+    }
+
+    @OnOurs
+    void aTextMayBeCopiedOverItself() {
+        BytePointer memory = new BytePointer(64).<BytePointer>zero().putString("0123456789".repeat(4));
+        BytePointer.strcpy(memory.getPointer(1), memory);
+        assertEquals("0" + "0123456789".repeat(4), contents(memory).trim());
+        BytePointer.strcpy(memory, memory.getPointer(2));
+        assertTrue(contents(memory).startsWith("0123456789".repeat(4).substring(1) + "\0"));
     }
 
     @OnBoth

@@ -14,6 +14,7 @@ import dev.ferrule.fork.OnOurs;
 import dev.ferrule.fork.Presets;
 import dev.ferrule.fork.With;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.bytedeco.cuda.cudart.CUDA_HOST_NODE_PARAMS_v1;
@@ -104,6 +105,19 @@ class AllocationTest {
             assertEquals(rest.capacity() + node.sizeof(), Pointer.totalBytes());
         }
         assertEquals(3, make_cudaExtent(1, 2, 3).depth());
+    }
+
+    @OnBoth
+    @With(options = {"-Dorg.bytedeco.javacpp.maxPhysicalBytes=160m", "-Dorg.bytedeco.javacpp.maxBytes=0",
+        "-Dorg.bytedeco.javacpp.maxRetries=1"})
+    void smallAllocationsStopAtMaxPhysicalBytes() {
+        List<Pointer> kept = new ArrayList<>();
+        assertMentions(assertThrows(OutOfMemoryError.class, () -> {
+            while (kept.size() < 400_000) {
+                kept.add(new BytePointer(1000).zero());
+            }
+        }).getCause().getMessage(), "maxPhysicalBytes");
+        assertTrue(Pointer.totalBytes() < Pointer.maxPhysicalBytes());
     }
 
     @OnBoth
