@@ -68,7 +68,7 @@ impl Staging {
         unsafe {
             let Some(object) = Object::from_raw(word as _) else { return Ok(0) };
             let text = JavaString::new(object).encode(self.env, |size| self.scratch.block(size))?;
-            Ok(text.as_ptr() as u64)
+            Ok(text as u64)
         }
     }
 

@@ -1,12 +1,18 @@
 //! Java strings as C strings, always in UTF-8.
 
 use std::ffi::CString;
-use std::mem::{self, MaybeUninit};
+use std::mem::MaybeUninit;
 use std::slice;
 
+use arrayvec::ArrayString;
+use ferrule_descriptors::Element;
+use jni::objects::{Global, JObject};
 use jni::strings::JNIString;
+use jni::sys::jvalue;
+use jni::{jni_sig, jni_str};
 
-use super::{Env, Object};
+use super::classes::{Class, MethodId};
+use super::{Array, Env, Lookup, Object};
 use crate::error::Result;
 
 /// A `java.lang.String`.
@@ -14,8 +20,9 @@ use crate::error::Result;
 #[repr(transparent)]
 pub struct JavaString(Object);
 
-/// A string is read this many UTF-16 units at a time, so only its encoding needs memory.
-const CHUNK: usize = 1024;
+/// Beyond this many characters, a call of `String.getBytes` costs less than `GetStringRegion`,
+/// which on JDK 25 copies them one by one.
+const SHORT: usize = 256;
 
 /// A new `String`, as a local reference that a native can return.
 pub fn new(env: Env, text: &str) -> Result<Object> {
@@ -32,136 +39,119 @@ impl JavaString {
         Self(object)
     }
 
-    /// Writes the string and a NUL to memory from `allocate`, and returns the bytes before the NUL.
+    /// Writes the string and a NUL to memory from `allocate`, and returns its address.
     ///
     /// # Safety
-    /// `allocate(n)` gives `n` writable bytes that live for `'a`.
+    /// `allocate(n)` gives `n` writable bytes.
     #[inline]
-    pub unsafe fn encode<'a>(
+    pub unsafe fn encode(
         self,
         env: Env,
-        allocate: impl FnMut(usize) -> Result<*mut u8>,
-    ) -> Result<&'a [u8]> {
-        // SAFETY: the caller's promise; the object is a `String`, and `encode` reads within it.
-        unsafe {
-            let string = self.0.raw();
-            let read = |start, count, to| {
-                raw_jni!(env, GetStringRegion, string, start as i32, count as i32, to)
-            };
-            encode(raw_jni!(env, GetStringLength, string) as usize, read, allocate)
+        allocate: impl FnOnce(usize) -> Result<*mut u8>,
+    ) -> Result<*mut u8> {
+        let mut room = [MaybeUninit::uninit(); SHORT];
+        let Some(units) = self.read(env, &mut room) else {
+            // SAFETY: the caller's promise.
+            return unsafe { self.encode_in_java(env, allocate) };
+        };
+        if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
+            // SAFETY: the caller's promise.
+            return unsafe { terminated(units.iter().map(|&unit| unit as u8), allocate) };
         }
-    }
-
-    /// A name, which has no NUL in it.
-    pub fn to_string(self, env: Env) -> String {
-        self.to_c_string(env).to_string_lossy().into_owned()
-    }
-
-    /// The string as C reads it: up to its first NUL.
-    pub fn to_c_string(self, env: Env) -> CString {
-        let mut blocks = vec![];
-        // SAFETY: each block is kept until `bytes` has been copied.
-        let bytes = unsafe { self.encode(env, |size| Ok(new_block(&mut blocks, size))) };
-        let bytes = bytes.expect("making a block cannot fail");
-        let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-        CString::new(text).expect("cut at the first NUL")
-    }
-}
-
-fn new_block(blocks: &mut Vec<Vec<u8>>, size: usize) -> *mut u8 {
-    let mut block = vec![0; size];
-    let start = block.as_mut_ptr();
-    blocks.push(block);
-    start
-}
-
-/// Encodes as `String.getBytes(UTF_8)` does, with `?` for half a surrogate pair. The first block
-/// is as long as an ASCII string; any other string moves to a second one.
-///
-/// # Safety
-/// `read(start, count, to)` writes that range of `length` units; `allocate` is as for the method.
-#[inline]
-unsafe fn encode<'a>(
-    length: usize,
-    read: impl Fn(usize, usize, *mut u16),
-    mut allocate: impl FnMut(usize) -> Result<*mut u8>,
-) -> Result<&'a [u8]> {
-    let mut chunk = MaybeUninit::<[u16; CHUNK]>::uninit();
-    let (mut bytes, mut written, mut start, mut is_ascii) = (allocate(length + 1)?, 0, 0, true);
-    // SAFETY: the block has a byte for each unit left, or three once `is_ascii` is false, and a NUL.
-    unsafe {
-        while start < length {
-            let count = CHUNK.min(length - start);
-            read(start, count, chunk.as_mut_ptr().cast());
-            let units = match slice::from_raw_parts(chunk.as_ptr().cast::<u16>(), count) {
-                // The first half of a pair waits for the next chunk.
-                [before @ .., 0xd800..0xdc00] if start + count < length => before,
-                units => units,
-            };
-            if narrow(units, bytes.add(written)) {
-                written += units.len();
-            } else {
-                if mem::take(&mut is_ascii) {
-                    let larger = allocate(written + 3 * (length - start) + 1)?;
-                    larger.copy_from_nonoverlapping(bytes, written);
-                    bytes = larger;
-                }
-                for character in char::decode_utf16(units.iter().copied()) {
-                    let character = character.unwrap_or('?');
-                    let room = slice::from_raw_parts_mut(bytes.add(written), character.len_utf8());
-                    written += character.encode_utf8(room).len();
-                }
-            }
-            start += units.len();
-        }
-        bytes.add(written).write(0);
-        Ok(slice::from_raw_parts(bytes, written))
-    }
-}
-
-/// Writes each unit's low byte, in one pass that the compiler vectorises, and tells if all were ASCII.
-///
-/// # Safety
-/// `to` has room for a byte a unit.
-#[inline]
-unsafe fn narrow(units: &[u16], to: *mut u8) -> bool {
-    let mut all_bits = 0;
-    for (index, &unit) in units.iter().enumerate() {
-        all_bits |= unit;
+        // As in `getBytes`, half a surrogate pair is a question mark.
+        let characters = char::decode_utf16(units.iter().copied());
+        let mut text = ArrayString::<{ 3 * SHORT }>::new();
+        characters.for_each(|character| text.push(character.unwrap_or('?')));
         // SAFETY: the caller's promise.
-        unsafe { to.add(index).write(unit as u8) };
+        unsafe { terminated(text.bytes(), allocate) }
     }
-    all_bits < 0x80
+
+    /// # Safety
+    /// As for [`JavaString::encode`].
+    #[inline(never)]
+    unsafe fn encode_in_java(
+        self,
+        env: Env,
+        allocate: impl FnOnce(usize) -> Result<*mut u8>,
+    ) -> Result<*mut u8> {
+        let (get_bytes, utf8) = encoder(env)?;
+        // SAFETY: the method takes a `Charset`, and returns a `byte[]` unless it throws. That is a
+        // local reference, and is used only here.
+        unsafe {
+            let args = [jvalue { l: utf8.as_raw() }];
+            let bytes = raw_jni!(env, CallObjectMethodA, self.0.raw(), get_bytes.0, args.as_ptr());
+            env.check()?;
+            let bytes = Array::new(Object::or_pending(bytes)?, Element::Byte);
+            let length = bytes.length(env);
+            let text = allocate(length as usize + 1)?;
+            bytes.read(env, 0, length, text)?;
+            text.add(length as usize).write(0);
+            env.delete_local(bytes.object);
+            Ok(text)
+        }
+    }
+
+    #[inline]
+    fn length(self, env: Env) -> usize {
+        // SAFETY: the object is a `String`.
+        unsafe { raw_jni!(env, GetStringLength, self.0.raw()) as usize }
+    }
+
+    /// The string's UTF-16 units, if they fit in `room`.
+    #[inline]
+    fn read(self, env: Env, room: &mut [MaybeUninit<u16>]) -> Option<&[u16]> {
+        let length = self.length(env);
+        let units = room.get_mut(..length)?.as_mut_ptr().cast();
+        // SAFETY: the range is the whole string, and the JVM writes every unit of it.
+        unsafe {
+            raw_jni!(env, GetStringRegion, self.0.raw(), 0, length as i32, units);
+            Some(slice::from_raw_parts(units, length))
+        }
+    }
+
+    /// The name of a class, a file or a symbol.
+    pub fn to_string(self, env: Env) -> String {
+        let mut room = Box::new_uninit_slice(self.length(env));
+        String::from_utf16_lossy(self.read(env, &mut room).unwrap_or_default())
+    }
+
+    /// A name as C reads it: up to its first NUL.
+    pub fn to_c_string(self, env: Env) -> CString {
+        let text = self.to_string(env);
+        CString::new(text.split('\0').next().unwrap_or_default()).expect("cut at the first NUL")
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn encoded(units: &[u16]) -> Vec<u8> {
-        let mut blocks = vec![];
-        // SAFETY: the ranges lie within the units, and the blocks outlive the result.
-        unsafe {
-            let read = |start, count, to: *mut u16| to.copy_from(units[start..].as_ptr(), count);
-            encode(units.len(), read, |size| Ok(new_block(&mut blocks, size))).unwrap().to_vec()
-        }
+/// # Safety
+/// As for [`JavaString::encode`], and `bytes` knows its length.
+#[inline]
+unsafe fn terminated(
+    bytes: impl ExactSizeIterator<Item = u8>,
+    allocate: impl FnOnce(usize) -> Result<*mut u8>,
+) -> Result<*mut u8> {
+    let length = bytes.len();
+    let text = allocate(length + 1)?;
+    // SAFETY: the caller's promise: there is room for each byte, and one more.
+    unsafe {
+        bytes.enumerate().for_each(|(index, byte)| text.add(index).write(byte));
+        text.add(length).write(0);
     }
+    Ok(text)
+}
 
-    #[test]
-    fn encodes_as_java_does_wherever_a_chunk_ends() {
-        for before in [0, CHUNK - 2, CHUNK - 1, CHUNK, 2 * CHUNK + 1] {
-            for middle in ["", "kernel", "a\0b", "größe", "核函数", "🚀x"] {
-                for after in [0, CHUNK] {
-                    let text = "k".repeat(before) + middle + &"k".repeat(after);
-                    assert_eq!(encoded(&text.encode_utf16().collect::<Vec<_>>()), text.as_bytes());
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn half_a_pair_is_a_question_mark() {
-        assert_eq!(encoded(&[0x61, 0xd800, 0x62, 0xdc00, 0xd800]), b"a?b??");
-        assert_eq!(encoded(&[0xd800; CHUNK + 1]), [b'?'; CHUNK + 1]);
-    }
+/// `String.getBytes(Charset)`, and UTF-8.
+fn encoder(env: Env) -> Result<&'static (MethodId, Global<JObject<'static>>)> {
+    static ENCODER: Lookup<(MethodId, Global<JObject<'static>>)> = Lookup::new();
+    ENCODER.get(|| {
+        let string = Class::named(env, "java.lang.String")?;
+        let get_bytes = string.method(env, "getBytes", "(Ljava/nio/charset/Charset;)[B")?;
+        env.checked(|env| {
+            let utf8 = env.get_static_field(
+                jni_str!("java/nio/charset/StandardCharsets"),
+                jni_str!("UTF_8"),
+                jni_sig!("Ljava/nio/charset/Charset;"),
+            )?;
+            Ok((get_bytes, env.new_global_ref(utf8.l()?)?))
+        })
+    })
 }

@@ -197,5 +197,11 @@ class ArrayArgumentTest {
             assertEquals(0, cuDeviceGetByPCIBusId(length, "核😀".repeat(count)));
             assertEquals(7 * count, length[0]);
         }
+        for (int count : new int[] {255, 256, 257, 5000}) {
+            assertEquals(0, cuDeviceGetByPCIBusId(length, "k".repeat(count)));
+            assertEquals(count, length[0]);
+            assertEquals(0, cuDeviceGetByPCIBusId(length, "核".repeat(count)));
+            assertEquals(3 * count, length[0]);
+        }
     }
 }
