@@ -26,7 +26,8 @@
     <jar>${project.build.directory}/${project.build.finalName}.jar</jar>
     <jvm.log>${project.build.directory}/junit-jvm.log</jvm.log>
     <test.sources>tests/java</test.sources>
-    <test.classes>${project.build.directory}/test-classes</test.classes>
+    <!-- One folder a line: the compiler plugin does not notice that the dependencies changed. -->
+    <test.classes>${project.build.directory}/test-classes/${cuda.line}</test.classes>
     <test.wheels>${basedir}/.cuda/${cuda.line}/lib</test.wheels>
     <excludedGroups>slow</excludedGroups>
     <skipTests>false</skipTests>
@@ -359,7 +360,7 @@
         <skipUpstream>false</skipUpstream>
         <test.sources>bench</test.sources>
         <!-- Apart from the tests: the names of the classes that JMH generates end in Test. -->
-        <test.classes>${project.build.directory}/bench-classes</test.classes>
+        <test.classes>${project.build.directory}/bench-classes/${cuda.line}</test.classes>
         <maven.compiler.proc>full</maven.compiler.proc>
         <bench.suite/>
         <bench.rows/>
