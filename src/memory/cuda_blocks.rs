@@ -2,34 +2,24 @@
 
 use std::sync::Arc;
 
-use super::blocks::{self, Facts, Kind};
+use super::blocks::{self, Block, Facts, Kind};
 
 /// No allocator gives an address from here on.
 const END_OF_MEMORY: u64 = 1 << 48;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CudaKind {
-    Device,
-    Pinned,
-    Managed,
-}
 
 #[derive(Clone)]
 pub struct CudaBlock {
     pub address: u64,
     pub size: u64,
-    pub kind: CudaKind,
+    /// Never one of the heap's.
+    pub kind: Kind,
     /// Where the program allocated it, if that was noted.
     pub site: Option<Arc<str>>,
 }
 
 /// Records a block, in place of any that had its address and was freed unseen.
 pub fn add(CudaBlock { address, size, kind, site }: CudaBlock) {
-    let kind = match kind {
-        CudaKind::Device => Kind::Device,
-        CudaKind::Pinned => Kind::Pinned,
-        CudaKind::Managed => Kind::Managed,
-    };
+    assert!(!kind.is_heap());
     if address.saturating_add(size) < END_OF_MEMORY {
         // SAFETY: the block is not of the heap.
         let block = unsafe { blocks::add(address, size, kind) };
@@ -38,22 +28,17 @@ pub fn add(CudaBlock { address, size, kind, site }: CudaBlock) {
 }
 
 pub fn remove(address: u64) -> Option<CudaBlock> {
-    blocks::note_freed_by_cuda(address).and_then(describe)
+    blocks::note_freed_by_cuda(address).map(describe)
 }
 
 /// In the order of their addresses.
 pub fn live() -> Vec<CudaBlock> {
-    let mut live: Vec<_> = blocks::all().filter_map(|block| describe(block.in_use()?)).collect();
+    let mut live: Vec<_> =
+        blocks::all().filter_map(Block::in_use_from_cuda).map(describe).collect();
     live.sort_by_key(|block| block.address);
     live
 }
 
-fn describe((facts, site): (Facts, Option<Arc<str>>)) -> Option<CudaBlock> {
-    let kind = match facts.kind {
-        Kind::Device => CudaKind::Device,
-        Kind::Pinned => CudaKind::Pinned,
-        Kind::Managed => CudaKind::Managed,
-        Kind::Owned | Kind::Malloc => return None,
-    };
-    Some(CudaBlock { address: facts.start, size: facts.size, kind, site })
+fn describe((facts, site): (Facts, Option<Arc<str>>)) -> CudaBlock {
+    CudaBlock { address: facts.start, size: facts.size, kind: facts.kind, site }
 }

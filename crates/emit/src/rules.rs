@@ -23,9 +23,10 @@ impl Rules {
         let rules = enforced.chain(call.rules.iter().map(|rule| closure(call, rule)));
         let (row, is_new) = self.rows.insert_full(rules.map(|rule| rule + ", ").collect());
         if is_new && !checks.is_empty() {
-            let allowed = checks.iter().map(|check| format!("inspection::allows(words, {check})"));
+            let allowed =
+                checks.iter().map(|check| format!("inspection::allows(words, array, {check})"));
             self.quick_checks += &format!(
-                "#[allow(dead_code)] #[inline(always)] pub fn {}(words: &[u64]) -> bool {{ {} }}\n",
+                "#[allow(dead_code)] #[inline(always)] pub fn {}(words: &[u64], array: Option<*const [u8]>) -> bool {{ {} }}\n",
                 quick_check(row as u16),
                 allowed.collect::<Vec<_>>().join(" && ")
             );
@@ -39,7 +40,8 @@ impl Rules {
     }
 }
 
-/// The name of the function that says whether a row's checks allow some lowered words.
+/// The name of the function that says whether a row's checks allow some lowered words, and an
+/// array's copy.
 pub fn quick_check(row: u16) -> String {
     format!("allows_{row}")
 }

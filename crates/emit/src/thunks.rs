@@ -57,13 +57,16 @@ pub fn quick(
         conditions += &format!(" && let Some(w{slot}) = quick.{lower}({}, {size})", words[slot]);
         words[slot] = format!("w{slot}");
     }
-    if !call.checks.is_empty() {
-        // An address alone does not say where an array or a buffer ends.
-        if !outputs.is_empty() || objects.iter().any(|arg| arg.passing == Passing::Buffer) {
+    let allows = (!call.checks.is_empty())
+        .then(|| format!("crate::natives::rules::{}", rules::quick_check(function.rules)));
+    if let Some(allows) = &allows {
+        // An address alone does not say where a buffer ends.
+        if objects.iter().any(|arg| arg.passing == Passing::Buffer) {
             return None;
         }
-        let allows = rules::quick_check(function.rules);
-        conditions += &format!(" && crate::natives::rules::{allows}(&[{}])", words.join(", "));
+        if outputs.is_empty() {
+            conditions += &format!(" && {allows}(&[{}], None)", words.join(", "));
+        }
     }
     let rest = format!("&mut [{}], {caller}", words.join(", "));
     let gives_primitive = matches!(function.returns, Returns::Void | Returns::Primitive);
@@ -83,8 +86,8 @@ pub fn quick(
         }
         [] => format!("quick.call_and_lift({this}, {rest})"),
         [output] if is_plain_c && call.args.len() <= FEW_ARGS => {
-            conditions +=
-                &format!(" && let Some(result) = quick.{}, {rest})", with_output(output)?);
+            let start = with_output(output, allows.as_deref())?;
+            conditions += &format!(" && let Some(result) = quick.{start}, {rest})");
             "result".to_owned()
         }
         _ => return None,
@@ -99,15 +102,17 @@ fn only_gives_address(arg: &Arg) -> bool {
     !arg.is_indirect && matches!(arg.passing, Handle | Address | Reference | Receiver | Buffer)
 }
 
-/// The start of the call that stages this argument, if there is one.
-fn with_output(arg: &Arg) -> Option<String> {
+/// The start of the call that stages this argument, if there is one. `allows` runs the checks.
+fn with_output(arg: &Arg, allows: Option<&str>) -> Option<String> {
     let place = (arg.slot, arg.index);
     match (arg.passing, arg.is_indirect) {
         (Passing::Array, false) => Some(format!(
-            "call_with_array({place:?}, Element::{:?}, {}",
-            arg.element, arg.is_written
+            "call_with_array({place:?}, Element::{:?}, {}, {}",
+            arg.element,
+            arg.is_written,
+            allows.unwrap_or("|_, _| true")
         )),
-        (Passing::Handle | Passing::Address, true) => {
+        (Passing::Handle | Passing::Address, true) if allows.is_none() => {
             Some(format!("call_with_table({place:?}, {}", arg.size))
         }
         _ => None,

@@ -5,7 +5,7 @@ use std::ptr;
 use super::{Returned, argument_or_view};
 use crate::jvm::Env;
 use crate::jvm::error::{Error, Kind, Result};
-use crate::memory::checks::{self, Mistake, Source};
+use crate::memory::checks::{self, Mistake, Source, User};
 use crate::memory::pointer::{Pointer, PointerIds, Role};
 use crate::memory::{blocks, process, transfer};
 use crate::os::c_runtime;
@@ -46,7 +46,7 @@ pub(super) fn bytes_up_to(
         return Ok((start, wanted as usize));
     }
     let start = bytes(env, Some(pointer), index, 1)?;
-    match checks::inspect(env, Source::Pointer(pointer), start as u64, wanted as u64)? {
+    match checks::inspect(User::Host, env, Source::Pointer(pointer), start as u64, wanted as u64)? {
         Some(Mistake::TooShort { room }) => Ok((start, room as usize)),
         _ => Ok((start, wanted as usize)),
     }

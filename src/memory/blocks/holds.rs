@@ -9,7 +9,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::FxHashSet;
 
 use super::{Block, BlockId, Life, Locked, in_use_at, quarantine};
-use crate::memory::pointer::LOWEST_ADDRESS;
 
 /// A block's slots, by their offsets. They are given to [`let_go`], never just dropped.
 pub type Slots = BTreeMap<u64, Slot>;
@@ -161,23 +160,6 @@ pub fn hold_keepsake(at: u64, keepsake: Arc<dyn Keepsake>) {
     match in_use_at(at) {
         Some(block) => block.set_slot(at, Some(Slot::Other(keepsake))),
         None => keepsake.escape(),
-    }
-}
-
-/// C has made a struct from addresses that it was given, so each word may be one of them.
-///
-/// # Safety
-/// The `size` bytes at `start` are readable.
-pub unsafe fn hold_all(start: *const u64, size: usize) {
-    let Some(container) = in_use_at(start as u64) else { return };
-    for at in (0..size / size_of::<u64>()).map(|index| start.wrapping_add(index)) {
-        // SAFETY: the word lies within the struct.
-        let value = unsafe { at.read_unaligned() };
-        if value >= LOWEST_ADDRESS
-            && let Some(target) = in_use_at(value).filter(|it| !it.is_device())
-        {
-            container.hold(at as u64, value, (value, target), false);
-        }
     }
 }
 

@@ -20,7 +20,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::{mem, ptr};
 
-pub use holds::{Keepsake, Slots, copy_holds, give_to_c, hold_all, hold_keepsake, stored_at};
+pub use holds::{Keepsake, Slots, copy_holds, give_to_c, hold_keepsake, stored_at};
 pub use lingering::sweep;
 pub use quarantine::all;
 pub use tokens::note_freed_through;
@@ -73,6 +73,7 @@ pub struct Block {
     span: AtomicU64,
     /// Counts the blocks that the record has stood for.
     generation: AtomicU32,
+    is_cudas: AtomicBool,
     is_device: AtomicBool,
     has_slots: AtomicBool,
     state: Mutex<State>,
@@ -176,6 +177,7 @@ pub unsafe fn add(start: u64, size: u64, kind: Kind) -> &'static Block {
     (new.state.size, new.state.kind) = (size, kind);
     block.extent.set(start, size);
     block.span.store(span, Relaxed);
+    block.is_cudas.store(!kind.is_heap(), Relaxed);
     block.is_device.store(kind == Kind::Device, Relaxed);
     drop(new);
     index::insert(block, start, span, displace);
@@ -271,10 +273,11 @@ impl Block {
         self.is_device.load(Relaxed)
     }
 
-    /// What it is and where it was allocated, if it is in use.
-    pub fn in_use(&'static self) -> Option<(Facts, Option<Arc<str>>)> {
-        let locked = (!self.extent.is_empty()).then(|| self.lock())?;
-        (!self.extent.is_empty()).then(|| (locked.facts(), locked.site()))
+    /// What it is and where it was allocated, if it is one of CUDA's and is in use.
+    pub fn in_use_from_cuda(&'static self) -> Option<(Facts, Option<Arc<str>>)> {
+        let is_wanted = || self.is_cudas.load(Relaxed) && !self.extent.is_empty();
+        let locked = is_wanted().then(|| self.lock())?;
+        is_wanted().then(|| (locked.facts(), locked.site()))
     }
 
     pub fn set_site(&'static self, site: Arc<str>) {

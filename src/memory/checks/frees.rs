@@ -1,6 +1,6 @@
 //! Whether a free by hand is certainly wrong.
 
-use super::{Mistake, Source, inspect, witnesses};
+use super::{Mistake, Source, User, inspect, witnesses};
 use crate::cuda::driver;
 use crate::jvm::Env;
 use crate::jvm::error::{Kind, Result};
@@ -20,7 +20,7 @@ pub fn why_unfreeable(env: Env, source: Source, at: u64) -> Result<Option<(Kind,
         }
         _ => {}
     }
-    match inspect(env, source, at, 1)? {
+    match inspect(User::Host, env, source, at, 1)? {
         None | Some(Mistake::TooShort { .. }) => Ok(None),
         Some(Mistake::Device) => wrong(from_cuda),
         Some(mistake) => Ok(Some((mistake.kind(), mistake.to_string()))),

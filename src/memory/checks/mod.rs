@@ -34,7 +34,7 @@ pub enum Source<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum User {
     Host,
-    /// The host, the device or nobody.
+    /// The host, the device or nobody. With unified addressing, that is so on either side of any copy.
     Any,
 }
 
@@ -44,30 +44,15 @@ pub struct Finding {
     pub block: Range<u64>,
 }
 
-/// Whether the host may surely touch the bytes. It takes no lock and no call into the JVM, and false
+/// Whether `user` may surely touch the bytes. It takes no lock and no call into the JVM, and false
 /// means "look closer".
-#[inline]
-pub fn is_surely_host(at: u64, bytes: u64) -> bool {
-    FOR_HOST.allows(at, at, bytes) || is_on_record(User::Host, at, at, bytes)
+#[inline(always)]
+pub fn is_surely_fine(user: User, at: u64, bytes: u64) -> bool {
+    user.recent().allows(at, at, bytes) || is_on_record(user, at, at, bytes)
 }
 
-/// The same, for an address that may fairly be the device's.
-#[inline]
-pub fn is_surely_fine(at: u64, bytes: u64) -> bool {
-    FOR_ANY.allows(at, at, bytes) || is_on_record(User::Any, at, at, bytes)
-}
-
-/// What is certainly wrong with the host touching the bytes, if anything.
-pub fn inspect(env: Env, source: Source, at: u64, bytes: u64) -> Result<Option<Mistake>> {
-    inspect_for(User::Host, env, source, at, bytes)
-}
-
-/// The same, for an address that may fairly be the device's.
-pub fn inspect_any(env: Env, source: Source, at: u64, bytes: u64) -> Result<Option<Mistake>> {
-    inspect_for(User::Any, env, source, at, bytes)
-}
-
-fn inspect_for(
+/// What is certainly wrong with `user` touching the bytes, if anything.
+pub fn inspect(
     user: User,
     env: Env,
     source: Source,
@@ -76,7 +61,7 @@ fn inspect_for(
 ) -> Result<Option<Mistake>> {
     let access = Access::new(user, env, source, at, bytes)?;
     let finding = access.examine()?;
-    // The quick answers above are asked about `at`, which may differ from the source's own address.
+    // The quick answer above is asked about `at`, which may differ from the source's own address.
     if let (None, Some(extent)) = (&finding, user.recent().extent(access.address))
         && extent.contains(at, bytes)
     {

@@ -4,7 +4,6 @@ use ferrule_records::{Function, Passing, Returns};
 
 use crate::jvm::error::{Error, Kind, Result};
 use crate::jvm::{Buffer, Env};
-use crate::memory::blocks;
 use crate::memory::pointer::{Allocation, Pointer, Role};
 use crate::natives::callback;
 use crate::tables;
@@ -41,16 +40,7 @@ impl Destination {
             (Returns::Constructed, Some(value), Some(this)) => {
                 value.give_to(env, this).map(|()| None)?
             }
-            (_, Some(value), _) => {
-                let start = value.as_ptr();
-                let object = value.into_object(env, class)?;
-                if tables::object_args(function).iter().any(|arg| arg.passing == Passing::Address) {
-                    env.fail_if_thrown()?;
-                    // SAFETY: the callee has filled in a struct there, and `object` owns it.
-                    unsafe { blocks::hold_all(start.cast(), tables::class(class).size as usize) };
-                }
-                Some(object)
-            }
+            (_, Some(value), _) => Some(value.into_object(env, class)?),
             (Returns::Callback, ..) => callback::wrap(env, class, result)?,
             (Returns::Buffer, ..) if result != 0 => {
                 return Ok(
@@ -69,8 +59,8 @@ impl Destination {
     }
 }
 
-/// Treats each address that the new struct has from an argument as if a setter had stored it, so
-/// that a length can be checked against it.
+/// Treats each address that the new struct has from an argument as if a setter had stored it. That
+/// keeps its memory alive, and lets a length be checked against it.
 ///
 /// # Safety
 /// The words are the call's, before and after lowering, and the last is the struct's address.
@@ -83,6 +73,8 @@ pub unsafe fn note_stored_arguments(
     let Some(&start) = words.last() else { return Ok(()) };
     let count = tables::class(function.result_class).size as usize / size_of::<u64>();
     for arg in tables::object_args(function).iter().filter(|arg| arg.passing == Passing::Address) {
+        // Java frees the struct, and throws, if it is over the memory limit.
+        env.fail_if_thrown()?;
         let slot = usize::from(arg.slot);
         // SAFETY: the Java word is a `Pointer`, and the struct has `count` words.
         let (pointer, at) = unsafe {

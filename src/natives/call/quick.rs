@@ -6,6 +6,7 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::ptr;
 use std::sync::atomic::Ordering;
 
 use ferrule_records::Element;
@@ -155,7 +156,8 @@ impl<'a> Quick<'a> {
         }
     }
 
-    /// As [`Quick::call`], but word `slot` is Java parameter `index`, a small array.
+    /// As [`Quick::call`], but word `slot` is Java parameter `index`, a small array. It gives up
+    /// unless `allows` accepts the words and the array's copy.
     ///
     /// # Safety
     /// As for [`Quick::call`], and that word is zero or a live reference to an array of `element`.
@@ -165,6 +167,7 @@ impl<'a> Quick<'a> {
         (slot, index): (usize, u8),
         element: Element,
         is_written: bool,
+        allows: impl FnOnce(&[u64], Option<*const [u8]>) -> bool,
         words: &mut [u64],
         caller: Caller,
     ) -> Option<u64> {
@@ -179,6 +182,9 @@ impl<'a> Quick<'a> {
             }
             let copy = ArrayCopy::new(self.env, index, array, 0, count, block.as_mut_ptr().cast());
             words[slot] = copy.data as u64;
+            if !allows(words, Some(ptr::slice_from_raw_parts(copy.data, array.bytes(count)))) {
+                return None;
+            }
             let result = self.call_plainly(words, caller);
             if is_written {
                 self.write_back(&copy);

@@ -2,13 +2,13 @@
 
 use crate::cuda::driver;
 use crate::jvm::error::Result;
-use crate::memory::blocks;
-use crate::memory::cuda_blocks::{self, CudaBlock, CudaKind};
+use crate::memory::blocks::{self, Kind};
+use crate::memory::cuda_blocks::{self, CudaBlock};
 use crate::natives::call::{Call, Slot};
 use crate::natives::leaks;
 
 /// The call stores the address of a block whose size is the product of `factors`.
-pub fn linear(call: &mut Call, kind: CudaKind, address: Slot, factors: &[Slot]) -> Result<u64> {
+pub fn linear(call: &mut Call, kind: Kind, address: Slot, factors: &[Slot]) -> Result<u64> {
     allocate(call, kind, |call, _| {
         let size = product(factors.iter().map(|slot| call.word(*slot)));
         // SAFETY: the function has stored an address there.
@@ -18,7 +18,7 @@ pub fn linear(call: &mut Call, kind: CudaKind, address: Slot, factors: &[Slot]) 
 
 /// The call stores the address of `height` rows of device memory, and their pitch.
 pub fn pitched(call: &mut Call, address: Slot, pitch: Slot, height: Slot) -> Result<u64> {
-    allocate(call, CudaKind::Device, |call, _| {
+    allocate(call, Kind::Device, |call, _| {
         // SAFETY: the function has stored an address and a `size_t` there.
         let (address, pitch) = unsafe { (call.read(address)?, call.read(pitch)?) };
         Some((address, product([pitch, call.word(height)])?))
@@ -27,7 +27,7 @@ pub fn pitched(call: &mut Call, address: Slot, pitch: Slot, height: Slot) -> Res
 
 /// The call fills in a pitched pointer for device memory of that extent.
 pub fn volume(call: &mut Call, pointer: Slot, extent: Slot) -> Result<u64> {
-    allocate(call, CudaKind::Device, |call, _| {
+    allocate(call, Kind::Device, |call, _| {
         // SAFETY: the two structs begin with these fields, each of which is a word.
         let ([address, pitch], [_width, height, depth]): ([u64; 2], [u64; 3]) =
             unsafe { (call.read(pointer)?, call.read(extent)?) };
@@ -37,7 +37,7 @@ pub fn volume(call: &mut Call, pointer: Slot, extent: Slot) -> Result<u64> {
 
 /// The call returns `height` rows of device memory, and stores their pitch as an `int`.
 pub fn image(call: &mut Call, pitch: Slot, height: Slot) -> Result<u64> {
-    allocate(call, CudaKind::Device, |call, address| {
+    allocate(call, Kind::Device, |call, address| {
         // SAFETY: the function has stored an `int` there.
         let pitch: u32 = unsafe { call.read(pitch) }?;
         Some((address, product([pitch.into(), call.word(height)])?))
@@ -46,7 +46,7 @@ pub fn image(call: &mut Call, pitch: Slot, height: Slot) -> Result<u64> {
 
 /// The call returns device memory for `count` elements of `bits` each.
 pub fn signal(call: &mut Call, count: Slot, bits: u64) -> Result<u64> {
-    allocate(call, CudaKind::Device, |call, address| {
+    allocate(call, Kind::Device, |call, address| {
         Some((address, product([call.word(count), bits / 8])?))
     })
 }
@@ -58,7 +58,7 @@ fn product(factors: impl IntoIterator<Item = u64>) -> Option<u64> {
 /// `block` is given the result of a call that has succeeded, and finds the address and the size.
 fn allocate(
     call: &mut Call,
-    kind: CudaKind,
+    kind: Kind,
     block: impl FnOnce(&Call, u64) -> Option<(u64, u64)>,
 ) -> Result<u64> {
     let result = call.proceed()?;
@@ -78,7 +78,7 @@ pub fn free(call: &mut Call, address: Slot) -> Result<u64> {
     let result = call.proceed();
     if !result.as_ref().is_ok_and(|status| call.has_succeeded(*status)) {
         cuda_blocks::add(block);
-    } else if let Some(pointer) = call.pointer(address).filter(|_| block.kind != CudaKind::Device) {
+    } else if let Some(pointer) = call.pointer(address).filter(|_| block.kind != Kind::Device) {
         blocks::note_freed_through(call.env, block.address, pointer.object())?;
     }
     result

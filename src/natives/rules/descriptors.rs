@@ -2,11 +2,12 @@
 //!
 //! Each struct is read as words, in the header's order. An enum is the low half of its word.
 
-use super::inspection::{Checked, Inspection, Memory, Words};
+use super::inspection::{Checked, Inspection, Words};
 use super::launches;
 use super::lengths::Layout;
 use crate::cuda::driver;
 use crate::cuda::kernels::Api;
+use crate::memory::checks::User;
 use crate::natives::call::Slot;
 
 /// `CUmemorytype`
@@ -60,8 +61,8 @@ fn driver_side(
     bytes: u64,
 ) -> Checked {
     match side.get(0) as u32 {
-        HOST => call.require(Memory::Any, side.member(1, host), bytes),
-        UNIFIED => call.require(Memory::Any, side.member(2, device), bytes),
+        HOST => call.require(User::Any, side.member(1, host), bytes),
+        UNIFIED => call.require(User::Any, side.member(2, device), bytes),
         _ => Ok(()),
     }
 }
@@ -83,7 +84,7 @@ fn runtime_volume(call: &Inspection, copy: Words, side_words: u64) -> Checked {
         if array == 0 && pointer != 0 {
             let width = width.saturating_mul(element_size(call, copy.get(other))?);
             let bytes = Layout { pitch, rows }.reach([x, y, z], [width, height, depth]);
-            call.require(Memory::Any, copy.member(first + 4, name), bytes)?;
+            call.require(User::Any, copy.member(first + 4, name), bytes)?;
         }
     }
     Ok(())
@@ -106,7 +107,7 @@ pub fn batch_3d(call: &Inspection, copies: Slot, count: Option<Slot>) -> Checked
             // All of these count elements, and zero stands for no padding.
             let layout = Layout { pitch: pitch.max(width), rows: rows.max(height) };
             let bytes = layout.reach([0; 3], extent).saturating_mul(element_size(call, array)?);
-            call.require(Memory::Any, copy.member(first + 1, name), bytes)?;
+            call.require(User::Any, copy.member(first + 1, name), bytes)?;
         }
     }
     Ok(())

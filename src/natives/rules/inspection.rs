@@ -8,7 +8,7 @@ use ferrule_records::{Arg, Function, Passing};
 
 use crate::jvm::error::{Error, Kind, Result};
 use crate::jvm::{Array, Buffer, Contents, Env, Object};
-use crate::memory::checks::{self, Mistake, Source};
+use crate::memory::checks::{self, Mistake, Source, User};
 use crate::memory::pointer::{Pointer, Role};
 use crate::natives::call::{Call, Slot};
 use crate::os::peek;
@@ -33,15 +33,6 @@ impl From<Error> for Stop {
 }
 
 pub type Checked<T = ()> = std::result::Result<T, Stop>;
-
-/// The memory that a function accepts at an address.
-#[derive(Clone, Copy)]
-pub enum Memory {
-    /// The function touches it on the host.
-    Host,
-    /// Device memory may do too. With unified addressing, that is so on either side of any copy.
-    Any,
-}
 
 /// An address that C is going to use.
 #[derive(Clone, Copy)]
@@ -82,6 +73,8 @@ pub struct Words {
 #[derive(Clone, Copy)]
 pub struct Inspection<'a> {
     words: &'a [u64],
+    /// On the quick path, the copy of the call's one array.
+    array: Option<*const [u8]>,
     /// The quick path has none.
     java: Option<JavaCall<'a>>,
 }
@@ -96,14 +89,18 @@ struct JavaCall<'a> {
 
 /// Whether `check` allows a call on the quick path.
 #[inline(always)]
-pub fn allows(words: &[u64], check: impl FnOnce(&Inspection) -> Checked) -> bool {
-    check(&Inspection { words, java: None }).is_ok()
+pub fn allows(
+    words: &[u64],
+    array: Option<*const [u8]>,
+    check: impl FnOnce(&Inspection) -> Checked,
+) -> bool {
+    check(&Inspection { words, array, java: None }).is_ok()
 }
 
 /// The rule that runs `check` on the full path.
 pub fn enforce(call: &mut Call, check: fn(&Inspection) -> Checked) -> Result<u64> {
     let java = JavaCall { env: call.env, function: call.function, objects: call.java_words };
-    match check(&Inspection { words: call.words, java: Some(java) }) {
+    match check(&Inspection { words: call.words, array: None, java: Some(java) }) {
         Ok(()) | Err(Stop::GaveUp) => call.proceed(),
         Err(Stop::Failed(error)) => Err(error),
     }
@@ -134,8 +131,8 @@ impl<'a> Inspection<'a> {
 
     /// Refuses the call if those bytes are certainly not there. NULL is left to C.
     #[inline(always)]
-    pub fn require(&self, memory: Memory, address: Address, bytes: u64) -> Checked {
-        match self.mistake(memory, address, bytes)? {
+    pub fn require(&self, user: User, address: Address, bytes: u64) -> Checked {
+        match self.mistake(user, address, bytes)? {
             None => Ok(()),
             Some(mistake) => Err(self.refuse_memory(address, bytes, mistake)),
         }
@@ -145,7 +142,7 @@ impl<'a> Inspection<'a> {
     #[inline(always)]
     pub fn words(&self, start: Address, count: u64) -> Checked<Words> {
         let bytes = count.saturating_mul(WORD);
-        self.require(Memory::Host, start, bytes)?;
+        self.require(User::Host, start, bytes)?;
         if start.value == 0 {
             return Err(Stop::GaveUp);
         }
@@ -169,7 +166,7 @@ impl<'a> Inspection<'a> {
 
     /// The `int` at an address that C reads on the host. Gives up at NULL.
     pub fn int(&self, address: Address) -> Checked<i32> {
-        self.require(Memory::Host, address, size_of::<i32>() as u64)?;
+        self.require(User::Host, address, size_of::<i32>() as u64)?;
         let at = address.value as *const i32;
         // SAFETY: nothing was found wrong with these bytes, and C is about to read them too.
         (!at.is_null()).then(|| unsafe { at.read_unaligned() }).ok_or(Stop::GaveUp)
@@ -177,19 +174,22 @@ impl<'a> Inspection<'a> {
 
     /// What is certainly wrong with those bytes, if anything.
     #[inline(always)]
-    pub fn mistake(
-        &self,
-        memory: Memory,
-        address: Address,
-        bytes: u64,
-    ) -> Checked<Option<Mistake>> {
+    pub fn mistake(&self, user: User, address: Address, bytes: u64) -> Checked<Option<Mistake>> {
         if bytes == 0 {
             return Ok(None);
         }
         match self.java {
-            None if memory.is_surely_at(address.value, bytes) => Ok(None),
+            None if self.is_surely_there(user, address.value, bytes) => Ok(None),
             None => Err(Stop::GaveUp),
-            Some(java) => java.mistake(memory, address, bytes),
+            Some(java) => java.mistake(user, address, bytes),
+        }
+    }
+
+    #[inline(always)]
+    fn is_surely_there(&self, user: User, at: u64, bytes: u64) -> bool {
+        match self.array {
+            Some(array) if array.cast::<u8>() as u64 == at => bytes <= array.len() as u64,
+            _ => at != 0 && checks::is_surely_fine(user, at, bytes),
         }
     }
 
@@ -214,17 +214,6 @@ impl<'a> Inspection<'a> {
     }
 }
 
-impl Memory {
-    #[inline(always)]
-    fn is_surely_at(self, at: u64, bytes: u64) -> bool {
-        match self {
-            _ if at == 0 => false,
-            Self::Host => checks::is_surely_host(at, bytes),
-            Self::Any => checks::is_surely_fine(at, bytes),
-        }
-    }
-}
-
 impl<'a> JavaCall<'a> {
     fn arg(self, slot: Slot) -> &'static Arg {
         let mut args = tables::args(self.function).iter();
@@ -243,7 +232,7 @@ impl<'a> JavaCall<'a> {
         (arg.is_indirect == is_entry).then(|| (arg, self.objects[slot.0]))
     }
 
-    fn mistake(self, memory: Memory, address: Address, bytes: u64) -> Checked<Option<Mistake>> {
+    fn mistake(self, user: User, address: Address, bytes: u64) -> Checked<Option<Mistake>> {
         let Address { value: at, origin } = address;
         let within = |room| Ok((bytes > room).then_some(Mistake::TooShort { room }));
         let source = match (self.object_behind(origin), origin) {
@@ -257,15 +246,16 @@ impl<'a> JavaCall<'a> {
             (None, Origin::Argument(_)) => Source::Unknown,
             (None, Origin::Member { at, .. } | Origin::Entry { at, .. }) => Source::StoredAt(at),
         };
-        Ok(match (source, memory) {
-            (Source::Pointer(pointer), _) if at == 0 => {
+        Ok(match source {
+            Source::Pointer(pointer) if at == 0 => {
                 // Closing takes the address away, and leaves the capacity.
                 (pointer.fields(self.env)?.capacity() != 0).then_some(Mistake::Freed)
             }
             _ if at == 0 => None,
-            (Source::Pointer(_) | Source::StoredAt(_), _) if memory.is_surely_at(at, bytes) => None,
-            (source, Memory::Host) => checks::inspect(self.env, source, at, bytes)?,
-            (source, Memory::Any) => checks::inspect_any(self.env, source, at, bytes)?,
+            Source::Pointer(_) | Source::StoredAt(_) if checks::is_surely_fine(user, at, bytes) => {
+                None
+            }
+            _ => checks::inspect(user, self.env, source, at, bytes)?,
         })
     }
 

@@ -3,10 +3,10 @@
 //! A launch takes a table with the address of each argument's value, and CUDA copies as many bytes
 //! from each as the parameter has. So values may share a block, and a table may have spare entries.
 
-use super::inspection::{Address, Checked, Inspection, Memory, Stop, WORD, Words};
+use super::inspection::{Address, Checked, Inspection, Stop, WORD, Words};
 use crate::cuda::kernels::{self, Api, Kernel, Parameters};
 use crate::jvm::error::{Kind, Result};
-use crate::memory::checks::Mistake;
+use crate::memory::checks::{Mistake, User};
 use crate::natives::call::{Call, Slot};
 
 /// The keys in a launch's `extra`.
@@ -106,7 +106,7 @@ enum Fault {
 #[inline(always)]
 fn first_fault(call: &Inspection, table: Address, sizes: &[u32]) -> Checked<Option<Fault>> {
     let parameters = sizes.len() as u64;
-    if let Some(mistake) = call.mistake(Memory::Host, table, parameters * WORD)? {
+    if let Some(mistake) = call.mistake(User::Host, table, parameters * WORD)? {
         return Ok(Some(Fault::Table { mistake, parameters }));
     }
     // SAFETY: the table is not NULL, and nothing is wrong with that many words of it.
@@ -116,7 +116,7 @@ fn first_fault(call: &Inspection, table: Address, sizes: &[u32]) -> Checked<Opti
         if value.value == 0 && size != 0 {
             return Ok(Some(Fault::Missing { index }));
         }
-        if let Some(mistake) = call.mistake(Memory::Host, value, size.into())? {
+        if let Some(mistake) = call.mistake(User::Host, value, size.into())? {
             return Ok(Some(Fault::Value { index, size, mistake }));
         }
     }
@@ -126,13 +126,12 @@ fn first_fault(call: &Inspection, table: Address, sizes: &[u32]) -> Checked<Opti
 /// With no sizes to go by, one thing is still wrong in any table: device memory among its leading
 /// entries. Whatever else cannot be read may be a spare entry, and ends the search.
 fn device_entry(call: &Inspection, table: Address) -> Checked<Option<Fault>> {
-    let Some(Mistake::TooShort { room }) = call.mistake(Memory::Host, table, i64::MAX as u64)?
-    else {
+    let Some(Mistake::TooShort { room }) = call.mistake(User::Host, table, i64::MAX as u64)? else {
         return Ok(None);
     };
     let table = call.words(table, room / WORD)?;
     for index in (0..room / WORD).take_while(|&index| table.get(index) != 0) {
-        match call.mistake(Memory::Host, table.entry(index), 1)? {
+        match call.mistake(User::Host, table.entry(index), 1)? {
             Some(mistake @ Mistake::Device) => {
                 return Ok(Some(Fault::Value { index, size: 1, mistake }));
             }
@@ -154,7 +153,7 @@ fn packed(call: &Inspection, extra: Address) -> Checked {
             _ => break,
         }
     }
-    buffer.map_or(Ok(()), |buffer| call.require(Memory::Host, buffer, bytes))
+    buffer.map_or(Ok(()), |buffer| call.require(User::Host, buffer, bytes))
 }
 
 impl Fault {

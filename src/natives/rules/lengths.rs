@@ -3,8 +3,9 @@
 //! Where the numbers make no sense, such as a negative stride, no memory is required. C then
 //! returns its own error.
 
-use super::inspection::{Checked, Inspection, Memory, WORD};
+use super::inspection::{Checked, Inspection, WORD};
 use super::kept;
+use crate::memory::checks::User;
 use crate::natives::call::Slot;
 
 /// How a function's arguments give a length.
@@ -23,6 +24,7 @@ pub enum Length {
     /// A count, and an enum that selects their size from the list. Other elements have a byte at least.
     Typed(Slot, Slot, &'static [u64]),
     /// A `size_t` of bytes that follow a signed offset.
+    #[allow(dead_code, reason = "only cuFile needs it, which Windows and CUDA 12.6 lack")]
     After(Slot, Slot),
     /// The number that [`kept::note`] has for a handle of that kind.
     Noted(&'static str, Slot),
@@ -49,13 +51,13 @@ impl Length {
 
 /// Each of `pointers` has that many bytes.
 #[inline(always)]
-pub fn linear(call: &Inspection, memory: Memory, pointers: &[Slot], length: Length) -> Checked {
+pub fn linear(call: &Inspection, user: User, pointers: &[Slot], length: Length) -> Checked {
     for &pointer in pointers {
         // NULL asks such a function for the length, which need not have a value yet.
         if matches!(length, Length::SizeAt(_) | Length::IntAt(_)) && call.word(pointer) == 0 {
             continue;
         }
-        call.require(memory, call.address(pointer), length.value(call)?)?;
+        call.require(user, call.address(pointer), length.value(call)?)?;
     }
     Ok(())
 }
@@ -69,7 +71,7 @@ pub fn on_host_if_noted(
     length: Length,
 ) -> Checked {
     let is_on_host = kept::noted(kind, call.word(handle)) != 0;
-    linear(call, if is_on_host { Memory::Host } else { Memory::Any }, &[pointer], length)
+    linear(call, if is_on_host { User::Host } else { User::Any }, &[pointer], length)
 }
 
 /// `pointer` has `height` rows of `width` bytes, which are `pitch` bytes apart.
@@ -77,7 +79,7 @@ pub fn on_host_if_noted(
 pub fn rows(call: &Inspection, pointer: Slot, pitch: Slot, width: Slot, height: Slot) -> Checked {
     let layout = Layout { pitch: call.word(pitch), rows: 0 };
     let bytes = layout.reach([0; 3], [call.word(width), call.word(height), 1]);
-    call.require(Memory::Any, call.address(pointer), bytes)
+    call.require(User::Any, call.address(pointer), bytes)
 }
 
 /// `pointer` has `columns` of `rows` elements of `size` bytes, which are `stride` elements apart.
@@ -93,13 +95,13 @@ pub fn matrix(
     let signed = |slot| Length::Int(slot).value(call);
     let layout = Layout { pitch: signed(stride)?, rows: 0 };
     let elements = layout.reach([0; 3], [rows.map_or(Ok(1), signed)?, signed(columns)?, 1]);
-    call.require(Memory::Any, call.address(pointer), elements.saturating_mul(signed(size)?))
+    call.require(User::Any, call.address(pointer), elements.saturating_mul(signed(size)?))
 }
 
 /// Each of `tables` has `count` addresses, and `sizes` says how many bytes each of those has.
 pub fn batch(
     call: &Inspection,
-    memory: Memory,
+    user: User,
     tables: &[Slot],
     sizes: Slot,
     count: Length,
@@ -109,7 +111,7 @@ pub fn batch(
     for &table in tables {
         let table = call.words(call.address(table), count)?;
         for index in 0..count {
-            call.require(memory, table.entry(index), sizes.get(index))?;
+            call.require(user, table.entry(index), sizes.get(index))?;
         }
     }
     Ok(())
@@ -117,7 +119,7 @@ pub fn batch(
 
 /// `table` has `count` addresses.
 pub fn table(call: &Inspection, table: Slot, count: Slot) -> Checked {
-    linear(call, Memory::Host, &[table], Length::Elements(count, WORD))
+    linear(call, User::Host, &[table], Length::Elements(count, WORD))
 }
 
 /// How rows and layers lie in linear memory.

@@ -13,13 +13,12 @@ mod lengths;
 mod pages;
 mod queued;
 
-use inspection::Memory::{Any, Host};
 use kept::Owner::{Handle, HandleAt, Process};
-#[allow(unused_imports, reason = "only cuFile needs `After`, and Windows has no cuFile")]
-use lengths::Length::{After, Elements, Int, IntAt, Noted, Size, SizeAt, Typed};
+use lengths::Length::*;
 
 use crate::cuda::kernels::Api::{Driver, Runtime};
-use crate::memory::cuda_blocks::CudaKind::{Device, Managed, Pinned};
+use crate::memory::blocks::Kind::{Device, Managed, Pinned};
+use crate::memory::checks::User::{Any, Host};
 use crate::natives::call::{Rule, Slot};
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
