@@ -356,10 +356,7 @@
       <properties>
         <platform>windows-x86_64</platform>
         <natives>windows</natives>
-        <test>
-          dev/ferrule/windows/*Test, dev/ferrule/cxx/*Test, ExportsTest, EveryNativeTest, ChronoTest, TypedPointerTest,
-          CallbackTest
-        </test>
+        <test>dev/ferrule/*/*Test, !dev/ferrule/deployment/*, !dev/ferrule/gpu/*, !dev/ferrule/harness/*, !OldLinuxTest</test>
         <test.wheels>${basedir}/.cuda/${cuda.line}/windows/lib</test.wheels>
       </properties>
       <build>

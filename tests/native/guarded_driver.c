@@ -5,7 +5,21 @@
 #define _GNU_SOURCE
 #include <stdint.h>
 #include <string.h>
+
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+static char *map(size_t size, int is_readable) {
+    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, is_readable ? PAGE_READWRITE : PAGE_NOACCESS);
+}
+static void unmap(char *start, size_t size) { VirtualFree(start, 0, MEM_RELEASE); }
+#else
 #include <sys/mman.h>
+static char *map(size_t size, int is_readable) {
+    return mmap(NULL, size, is_readable ? PROT_READ | PROT_WRITE : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+static void unmap(char *start, size_t size) { munmap(start, size); }
+#endif
 
 enum { SUCCESS, INVALID_VALUE, INVALID_HANDLE = 400, NOT_FOUND = 500 };
 enum { MEMORY_TYPE = 2, IS_MANAGED = 8, RANGE_START = 11, RANGE_SIZE = 12 };
@@ -16,10 +30,6 @@ enum { HOST = 1, DEVICE, MANAGED, MOST_BLOCKS = 4096, SLACK = 4096 };
 typedef struct { char *start, *bytes; size_t size; int type; } Block;
 
 static Block blocks[MOST_BLOCKS];
-
-static char *map(size_t size, int access) {
-    return mmap(NULL, size + SLACK, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-}
 
 static Block *find(const void *address) {
     for (Block *block = blocks; block < blocks + MOST_BLOCKS; block++) {
@@ -36,8 +46,8 @@ static void *reach(const void *address) {
 static int allocate(void **address, size_t size, int type) {
     Block *unused = blocks;
     while (unused->size) unused++;
-    char *bytes = map(size, PROT_READ | PROT_WRITE);
-    *unused = (Block){type == DEVICE ? map(size, PROT_NONE) : bytes, bytes, size, type};
+    char *bytes = map(size + SLACK, 1);
+    *unused = (Block){type == DEVICE ? map(size + SLACK, 0) : bytes, bytes, size, type};
     *address = unused->start;
     return SUCCESS;
 }
@@ -49,8 +59,8 @@ int cudaMallocManaged(void **address, size_t size) { return allocate(address, si
 int cudaFree(void *address) {
     Block *block = find(address);
     if (!block || block->start != address) return address ? INVALID_VALUE : SUCCESS;
-    munmap(block->start, block->size + SLACK);
-    if (block->type == DEVICE) munmap(block->bytes, block->size + SLACK);
+    unmap(block->start, block->size + SLACK);
+    if (block->type == DEVICE) unmap(block->bytes, block->size + SLACK);
     *block = (Block){0};
     return SUCCESS;
 }

@@ -1,7 +1,9 @@
 package dev.ferrule;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -52,6 +54,11 @@ final class Natives {
     /** Returns the jar or folder that holds a resource whose name starts with {@code name}. */
     private static String container(URL resource, String name) {
         String url = resource.toString();
-        return url.substring(0, url.lastIndexOf(name)).replaceAll("^(jar:)?file:(//)?|!/$", "");
+        String container = url.substring(0, url.lastIndexOf(name)).replaceAll("^jar:|!/$", "");
+        try {
+            return new File(URI.create(container)).getPath();
+        } catch (IllegalArgumentException notAFile) {
+            return container;
+        }
     }
 }

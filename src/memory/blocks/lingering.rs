@@ -15,7 +15,8 @@ use crate::lock;
 use crate::os::clock;
 
 /// The pause between two sweeps, and what each block and slot that stays adds to it. That keeps
-/// sweeping to a few percent of one thread.
+/// sweeping to a few percent of one thread. What is freed adds nothing: a longer pause would leave
+/// more to free next time, and so on without end.
 const PAUSE_NANOS: i64 = 10_000_000;
 const PAUSE_NANOS_EACH: i64 = 5_000;
 
@@ -76,14 +77,14 @@ pub fn sweep() {
         |it: &&Candidate| it.outside_holders != 0 || it.has_live_token || has_new_holder(it.id);
     let mut pending: Vec<BlockId> =
         candidates.values().filter(is_reached).map(|it| it.id).collect();
-    let mut staying = Vec::new();
+    let (mut staying, mut work) = (Vec::new(), 0);
     while let Some(id) = pending.pop() {
         if let Some(reached) = candidates.remove(&id.key()) {
             staying.push(id);
+            work += 1 + reached.holds.len();
             pending.extend(reached.holds);
         }
     }
-    let work = staying.len() + held.len();
     keep(staying, work);
     for unreached in candidates.into_values() {
         holds::let_go(unreached.id.lock().filter(Locked::is_usable).and_then(Locked::end));

@@ -91,3 +91,8 @@ pub fn toolkits(root: &Path) -> Vec<PathBuf> {
     let roots = [root.join(ours), root.join("cuda")].into_iter().chain(others.into_iter().rev());
     roots.flat_map(|root| toolkit(&root)).collect()
 }
+
+/// Whether programs expect a module to load on a machine that lacks its libraries.
+pub fn loads_without_libraries(_: &str) -> bool {
+    false
+}

@@ -29,6 +29,12 @@ pub fn toolkit_variables(environment: Environment) -> Vec<&'static str> {
     [&OURS, "CUDA_HOME", "CUDA_PATH"].into_iter().chain(others.map(String::as_str)).collect()
 }
 
+/// Whether programs expect a module to load on a machine that lacks its libraries. Upstream's
+/// natives for CUDA 13 have NVIDIA's loaders of the driver and the runtime linked in.
+pub fn loads_without_libraries(module: &str) -> bool {
+    module == "cudart" && !LINE.starts_with("12.")
+}
+
 /// The entries of `PATH`, less those that depend on the current directory.
 pub fn library_path(environment: Environment) -> Vec<PathBuf> {
     let list = environment(LIBRARY_PATH).unwrap_or_default();

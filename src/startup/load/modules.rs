@@ -6,6 +6,7 @@ use crate::cuda::libraries;
 use crate::jvm::error::{Error, Kind, Result};
 use crate::jvm::string::{self, JavaString};
 use crate::jvm::{Env, Object, catch_and_throw};
+use crate::os::installations::loads_without_libraries;
 use crate::os::soname;
 use crate::settings::{self, Cuda};
 use crate::tables::{self, LIBRARIES, Module};
@@ -22,12 +23,14 @@ fn library(env: Env, soname: JavaString) -> Option<usize> {
     LIBRARIES.iter().position(|library| library.soname == soname)
 }
 
-/// `Core.linkModule`: opens a module's NVIDIA libraries.
+/// `Core.linkModule`: opens a module's NVIDIA libraries, unless that can wait for the first call.
 #[unsafe(no_mangle)]
 extern "system" fn Java_dev_ferrule_Core_linkModule(env: Env, _: Object, name: JavaString) {
-    let link = || match (named(env, name)?, settings::get().cuda) {
-        (module, Cuda::Required) => libraries::link(module),
-        (_, Cuda::Optional) => Ok(()),
+    let link = || {
+        let module = named(env, name)?;
+        let can_wait =
+            settings::get().cuda == Cuda::Optional || loads_without_libraries(module.name);
+        if can_wait { Ok(()) } else { libraries::link(module) }
     };
     catch_and_throw(env, || format!("Ferrule, module {}", name.to_string(env)), link);
 }

@@ -62,7 +62,7 @@ public final class Main {
         List<Case> idioms = Case.in(Idioms.class);
         table(Suite.CORE, "The " + idioms.size() + " idioms", idioms, true);
         table(Suite.CORE, "Allocation on one core and on all", idioms.stream()
-                .filter(idiom -> idiom.goal() == Goal.ALLOCATION).map(Case::otherThreading).toList(), false);
+                .filter(idiom -> idiom.goal() == Goal.LEVEL_TUNED).map(Case::otherThreading).toList(), false);
         table(Suite.CORE, "The floor; the reference is an empty JNI call", Floor.class);
         table(Suite.CORE, "Arrays, strings and native threads", Marshalling.class);
         startUp();
@@ -117,7 +117,7 @@ public final class Main {
             });
         }
         if (withMean && rows.size() == all.size()) {
-            table.add("", "**Geometric mean**", Goal.MEAN, geometricMeans(results));
+            table.add("", "**Geometric mean**", Goal.LEVEL_TUNED, geometricMeans(results));
         }
     }
 
@@ -144,7 +144,7 @@ public final class Main {
     private void startUp() throws InterruptedException {
         String first = "From `main` to the first struct and CUDA result, ms, ";
         questions(Suite.STARTUP, "In a fresh JVM", FRESH_JVMS,
-                new Question("Startup.warm", first + "warm cache", Goal.WARM_START, warm(Suite.STARTUP, "start")),
+                new Question("Startup.warm", first + "warm cache", Goal.NO_WORSE, warm(Suite.STARTUP, "start")),
                 new Question("Startup.cold", first + "empty cache", Goal.NO_WORSE, this::cold),
                 new Question("Startup.memory", "Resident after loading cudart and cublas, MiB", Goal.NO_WORSE,
                         warm(Suite.STARTUP, "memory")));

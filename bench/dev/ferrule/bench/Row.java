@@ -13,7 +13,7 @@ public @interface Row {
     String value();
 
     /** What Ferrule must reach. */
-    Goal goal() default Goal.NOT_BEHIND;
+    Goal goal() default Goal.LEVEL;
 
     /** The size from which the goal holds. Below it, Ferrule must be level with tuned upstream. */
     int from() default 0;

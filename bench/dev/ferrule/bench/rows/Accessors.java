@@ -51,79 +51,79 @@ public class Accessors {
     }
 
     @Benchmark
-    @Row(value = "A `float`, both", goal = Goal.LEVEL)
+    @Row("A `float`, both")
     public float floating() {
         return vector.y(++n).y();
     }
 
     @Benchmark
-    @Row(value = "A `bool`, both", goal = Goal.LEVEL)
+    @Row("A `bool`, both")
     public boolean bool(Rare rare) {
         return rare.checksum.ref_in((++n & 1) == 0).ref_in();
     }
 
     @Benchmark
-    @Row(value = "A bit-field, both", goal = Goal.LEVEL)
+    @Row("A bit-field, both")
     public byte bitField(Rare rare) {
         return rare.header.mode((byte) (++n & 1)).mode();
     }
 
     @Benchmark
-    @Row(value = "An array element, both", goal = Goal.LEVEL)
+    @Row("An array element, both")
     public int element() {
         return view.reserved(++n & 15, n).reserved(n & 15);
     }
 
     @Benchmark
-    @Row(value = "A 2-D array element, both", goal = Goal.LEVEL)
+    @Row("A 2-D array element, both")
     public double element2d(Rare rare) {
         return rare.warp.aTransformedCoeffs(++n & 1, 2, n).aTransformedCoeffs(n & 1, 2);
     }
 
     @Benchmark
-    @Row(value = "A whole array, get", goal = Goal.LEVEL)
+    @Row("A whole array, get")
     public Pointer array() {
         return view.reserved();
     }
 
     @Benchmark
-    @Row(value = "An arm of a union, both", goal = Goal.LEVEL)
+    @Row("An arm of a union, both")
     public long union() {
         return resource.res_linear_sizeInBytes(++n).res_linear_sizeInBytes();
     }
 
     @Benchmark
-    @Row(value = "A member of a struct in an array, both", goal = Goal.LEVEL)
+    @Row("A member of a struct in an array, both")
     public long positioned() {
         return structs.position(++n & 7).pitch(n).pitch();
     }
 
     @Benchmark
-    @Row(value = "A nested struct, set", goal = Goal.LEVEL)
+    @Row("A nested struct, set")
     public Pointer nested() {
         return copy.extent(extent);
     }
 
     @Benchmark
-    @Row(value = "A pointer, both", goal = Goal.LEVEL)
+    @Row("A pointer, both")
     public Pointer pointer() {
         return resource.res_linear_devPtr(data).res_linear_devPtr();
     }
 
     @Benchmark
-    @Row(value = "An entry of a `void **`, both", goal = Goal.LEVEL)
+    @Row("An entry of a `void **`, both")
     public Pointer tableEntry() {
         return kernel.kernelParams(++n & 3, data).kernelParams(n & 3);
     }
 
     @Benchmark
-    @Row(value = "A function pointer, set", goal = Goal.LEVEL)
+    @Row("A function pointer, set")
     public Pointer setCallback() {
         return host.fn(callback);
     }
 
     @Benchmark
-    @Row(value = "A function pointer, get and close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "A function pointer, get and close", goal = Goal.LEVEL_TUNED)
     public long getCallback() {
         return Samples.close(host.fn());
     }

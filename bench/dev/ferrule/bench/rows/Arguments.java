@@ -1,6 +1,5 @@
 package dev.ferrule.bench.rows;
 
-import dev.ferrule.bench.Goal;
 import dev.ferrule.bench.Row;
 import org.bytedeco.cuda.cudart.CUctx_st;
 import org.bytedeco.cuda.cudart.CUfunc_st;
@@ -56,38 +55,38 @@ public class Arguments {
     }
 
     @Benchmark
-    @Row(value = "None", goal = Goal.LEVEL)
+    @Row("None")
     public int none() {
         return cudart.cuCtxSynchronize();
     }
 
     @Benchmark
-    @Row(value = "Integers", goal = Goal.LEVEL)
+    @Row("Integers")
     public int integers() {
         return cudart.cuMemsetD32(4096, ++n, 16);
     }
 
     @Benchmark
-    @Row(value = "A handle and a `float`", goal = Goal.LEVEL)
+    @Row("A handle and a `float`")
     @SuppressWarnings("deprecation")
     public int handleAndFloat() {
         return cudart.cuParamSetf(function, 0, ++n);
     }
 
     @Benchmark
-    @Row(value = "Null", goal = Goal.LEVEL)
+    @Row("Null")
     public int nullPointer() {
         return cudart.cuStreamQuery(null);
     }
 
     @Benchmark
-    @Row(value = "A pointer with a position", goal = Goal.LEVEL)
+    @Row("A pointer with a position")
     public int positioned() {
         return cudart.cuMemcpyHtoD(4096, positioned, 16);
     }
 
     @Benchmark
-    @Row(value = "A `PointerPointer` among eleven: `cuLaunchKernel`", goal = Goal.LEVEL)
+    @Row("A `PointerPointer` among eleven: `cuLaunchKernel`")
     public int launch() {
         return cudart.cuLaunchKernel(function, ++n, 1, 1, 256, 1, 1, 0, stream, table, null);
     }

@@ -1,6 +1,5 @@
 package dev.ferrule.bench.rows;
 
-import dev.ferrule.bench.Goal;
 import dev.ferrule.bench.Row;
 import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.Pointer;
@@ -26,13 +25,13 @@ public class Bulk {
     }
 
     @Benchmark
-    @Row(value = "`FloatPointer.put`", goal = Goal.LEVEL)
+    @Row("`FloatPointer.put`")
     public Pointer put() {
         return floats.put(array);
     }
 
     @Benchmark
-    @Row(value = "`FloatPointer.get`", goal = Goal.LEVEL)
+    @Row("`FloatPointer.get`")
     public Pointer get() {
         return floats.get(array);
     }

@@ -1,6 +1,5 @@
 package dev.ferrule.bench.rows;
 
-import dev.ferrule.bench.Goal;
 import dev.ferrule.bench.Row;
 import org.bytedeco.cuda.cudart.cudaPitchedPtr;
 import org.bytedeco.cuda.global.cudart;
@@ -34,37 +33,37 @@ public class Floor {
     }
 
     @Benchmark
-    @Row(value = "Get a member", goal = Goal.ACCESSOR, reference = EMPTY)
+    @Row(value = "Get a member", reference = EMPTY)
     public long getMember() {
         return struct.pitch();
     }
 
     @Benchmark
-    @Row(value = "Set a member", goal = Goal.ACCESSOR, reference = EMPTY)
+    @Row(value = "Set a member", reference = EMPTY)
     public Pointer setMember() {
         return struct.pitch(++n);
     }
 
     @Benchmark
-    @Row(value = "`IntPointer.get`", goal = Goal.LEVEL)
+    @Row("`IntPointer.get`")
     public int typedGet() {
         return ints.get(++n & 15);
     }
 
     @Benchmark
-    @Row(value = "`IntPointer.put`", goal = Goal.LEVEL)
+    @Row("`IntPointer.put`")
     public Pointer typedPut() {
         return ints.put(++n & 15, n);
     }
 
     @Benchmark
-    @Row(value = "Call with one pointer", goal = Goal.LEVEL)
+    @Row("Call with one pointer")
     public int plainCall() {
         return cudart.cuDeviceGetCount(ints);
     }
 
     @Benchmark
-    @Row(value = "1 MiB from an array into a `FloatPointer` and back", goal = Goal.LEVEL)
+    @Row("1 MiB from an array into a `FloatPointer` and back")
     public Pointer bulkCopy() {
         return floats.put(array).get(array);
     }

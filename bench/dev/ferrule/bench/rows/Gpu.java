@@ -91,13 +91,13 @@ public class Gpu {
     }
 
     @Benchmark
-    @Row(value = "`cuLaunchKernel`, three fresh arguments", goal = Goal.FRESH_LAUNCH)
+    @Row(value = "`cuLaunchKernel`, three fresh arguments", goal = Goal.LEVEL_TUNED)
     public void launchFresh() {
         Samples.check((int) Samples.scoped(() -> launch(Samples.kernelArguments(x.address(), COUNT))));
     }
 
     @Benchmark
-    @Row(value = "`cublasSaxpy_v2`, fresh alpha", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`cublasSaxpy_v2`, fresh alpha", goal = Goal.LEVEL_TUNED)
     public void saxpy(Blas blas) {
         try (FloatPointer alpha = new FloatPointer(1).put(2f)) {
             Samples.check(cublas.cublasSaxpy_v2(blas.handle, COUNT, alpha, x, 1, y, 1));
@@ -105,13 +105,13 @@ public class Gpu {
     }
 
     @Benchmark
-    @Row(value = "`cudaMemcpy3DAsync`, fresh descriptors", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`cudaMemcpy3DAsync`, fresh descriptors", goal = Goal.LEVEL_TUNED)
     public void copy3d() {
         Samples.check((int) Samples.scoped(() -> cudart.cudaMemcpy3DAsync(describeCopy(), null)));
     }
 
     @Benchmark
-    @Row(value = "`LZ4Manager.configure_compression`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`LZ4Manager.configure_compression`, close", goal = Goal.LEVEL_TUNED)
     public long managerMethod(Compression compression) {
         return Samples.close(compression.manager.configure_compression(1L << 20));
     }

@@ -62,7 +62,7 @@ public class Idioms {
     }
 
     @Benchmark
-    @Row(value = "New `cudaResourceViewDesc`, five setters, close", goal = Goal.ALLOCATION)
+    @Row(value = "New `cudaResourceViewDesc`, five setters, close", goal = Goal.LEVEL_TUNED)
     public void viewDesc() {
         try (cudaResourceViewDesc view = new cudaResourceViewDesc()) {
             view.format(cudart.cudaResViewFormatFloat1).width(++n).height(64).depth(1).lastLayer(3);
@@ -70,7 +70,7 @@ public class Idioms {
     }
 
     @Benchmark
-    @Row(value = "New cascaded options, set, zero `reserved()`, close", goal = Goal.ALLOCATION)
+    @Row(value = "New cascaded options, set, zero `reserved()`, close", goal = Goal.LEVEL_TUNED)
     public void cascadedOptions() {
         try (nvcompBatchedCascadedDecompressOpts_t options = new nvcompBatchedCascadedDecompressOpts_t()) {
             options.backend(++n & 1);
@@ -79,7 +79,7 @@ public class Idioms {
     }
 
     @Benchmark
-    @Row(value = "Describe a 3-D copy", goal = Goal.ALLOCATION)
+    @Row(value = "Describe a 3-D copy", goal = Goal.LEVEL_TUNED)
     public void copy3d() {
         try (cudaMemcpy3DParms parameters = new cudaMemcpy3DParms();
                 cudaExtent extent = cudart.make_cudaExtent(++n, 4, 4);
@@ -89,13 +89,13 @@ public class Idioms {
     }
 
     @Benchmark
-    @Row(value = "Pack three kernel arguments, in a `PointerScope`", goal = Goal.ALLOCATION)
+    @Row(value = "Pack three kernel arguments, in a `PointerScope`", goal = Goal.LEVEL_TUNED)
     public long kernelArguments() {
         return Samples.scoped(() -> Samples.kernelArguments(device.address(), ++n).address());
     }
 
     @Benchmark
-    @Row(value = "New `IntPointer(1)` as an output, never closed", goal = Goal.ALLOCATION)
+    @Row(value = "New `IntPointer(1)` as an output, never closed", goal = Goal.LEVEL_TUNED)
     public int unclosedOutput() {
         IntPointer count = new IntPointer(1);
         cudart.cuDeviceGetCount(count);
@@ -103,7 +103,7 @@ public class Idioms {
     }
 
     @Benchmark
-    @Row(value = "`String` to `BytePointer` and back", goal = Goal.ALLOCATION)
+    @Row(value = "`String` to `BytePointer` and back", goal = Goal.LEVEL_TUNED)
     public String string() {
         try (BytePointer bytes = new BytePointer(name)) {
             return bytes.getString();
@@ -111,50 +111,50 @@ public class Idioms {
     }
 
     @Benchmark
-    @Row(value = "New callback, close", goal = Goal.ALLOCATION)
+    @Row(value = "New callback, close", goal = Goal.LEVEL_TUNED)
     public long newCallback() {
         return Samples.close(new Samples.Logger());
     }
 
     @Threads(Threads.MAX)
     @Benchmark
-    @Row(value = "New `dim3`, close", goal = Goal.ALLOCATION)
+    @Row(value = "New `dim3`, close", goal = Goal.LEVEL_TUNED)
     public long newDim3() {
         return Samples.close(new dim3(++n, 1, 1));
     }
 
     @Benchmark
-    @Row(value = "Call with an `int[]` output", goal = Goal.COPIED_ARGUMENT)
+    @Row("Call with an `int[]` output")
     public int arrayOutput() {
         return cudart.cuDeviceGetCount(array);
     }
 
     @Benchmark
-    @Row(value = "Call with a direct buffer", goal = Goal.LEVEL)
+    @Row("Call with a direct buffer")
     public int directBuffer() {
         return cudart.cuDeviceGetCount(direct);
     }
 
     @Benchmark
-    @Row(value = "`cudaGetErrorString(n).getString()`", goal = Goal.LEVEL)
+    @Row("`cudaGetErrorString(n).getString()`")
     public String errorString() {
         return cudart.cudaGetErrorString(++n & 3).getString();
     }
 
     @Benchmark
-    @Row(value = "Member of a nested struct", goal = Goal.LEVEL)
+    @Row("Member of a nested struct")
     public long nestedMember() {
         return copy.extent().width();
     }
 
     @Benchmark
-    @Row(value = "Java to C to Java: `cublasLogCallback`", goal = Goal.CALLBACK)
+    @Row("Java to C to Java: `cublasLogCallback`")
     public void logCallback(Logging logging) {
         logging.throughC.call(logging.message);
     }
 
     @Benchmark
-    @Row(value = "Java to C to Java: `tDevMallocV2`", goal = Goal.CALLBACK)
+    @Row("Java to C to Java: `tDevMallocV2`")
     public int mallocCallback(Allocating allocating) {
         return allocating.throughC.call(device, allocating.result, ++n, allocating.stream);
     }

@@ -44,37 +44,37 @@ public class Inline {
     }
 
     @Benchmark
-    @Row(value = "`__float2half_rd`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`__float2half_rd`, close", goal = Goal.LEVEL_TUNED)
     public long floatToHalf() {
         return Samples.close(cudart.__float2half_rd(0.3f * (++n & 1023)));
     }
 
     @Benchmark
-    @Row(value = "`__hadd`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`__hadd`, close", goal = Goal.LEVEL_TUNED)
     public long halfAdd() {
         return Samples.close(cudart.__hadd(a, b));
     }
 
     @Benchmark
-    @Row(value = "`__hadd2`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`__hadd2`, close", goal = Goal.LEVEL_TUNED)
     public long pairAdd() {
         return Samples.close(cudart.__hadd2(pair, pair));
     }
 
     @Benchmark
-    @Row(value = "`__hmul` of bfloat16, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`__hmul` of bfloat16, close", goal = Goal.LEVEL_TUNED)
     public long bfloatMultiply() {
         return Samples.close(cudart.__hmul(brain, brain));
     }
 
     @Benchmark
-    @Row(value = "`cuCmulf`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`cuCmulf`, close", goal = Goal.LEVEL_TUNED)
     public long complexMultiply() {
         return Samples.close(cudart.cuCmulf(complex, complex));
     }
 
     @Benchmark
-    @Row(value = "`SteadyClock.now`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "`SteadyClock.now`, close", goal = Goal.LEVEL_TUNED)
     public long clock() {
         return Samples.close(SteadyClock.now());
     }

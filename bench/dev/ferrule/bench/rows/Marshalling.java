@@ -1,6 +1,5 @@
 package dev.ferrule.bench.rows;
 
-import dev.ferrule.bench.Goal;
 import dev.ferrule.bench.Row;
 import java.nio.IntBuffer;
 import org.bytedeco.cuda.cudart.CUfunc_st;
@@ -32,39 +31,39 @@ public class Marshalling {
     private final Samples.Counter counter = new Samples.Counter();
 
     @Benchmark
-    @Row(value = "Four `int`s in", goal = Goal.COPIED_ARGUMENT)
+    @Row("Four `int`s in")
     public int arrayIn() {
         return cudnn.cudnnSetSpatialTransformerNdDescriptor(descriptor, 0, 0, shape.length, shape);
     }
 
     @Benchmark
-    @Row(value = "64 bytes out", goal = Goal.COPIED_ARGUMENT)
+    @Row("64 bytes out")
     public int arrayOut() {
         return cudart.cuDeviceGetName(name, name.length, 0);
     }
 
     @Benchmark
-    @Row(value = "A heap buffer out", goal = Goal.COPIED_ARGUMENT)
+    @Row("A heap buffer out")
     public int heapBuffer() {
         return cudart.cuDeviceGetCount(heap);
     }
 
     @Benchmark
-    @Row(value = "A `String` argument", goal = Goal.COPIED_ARGUMENT)
+    @Row("A `String` argument")
     public int string() {
         return cudart.cuModuleGetFunction(function, module, "scale_and_add_kernel");
     }
 
     @OperationsPerInvocation(BATCH)
     @Benchmark
-    @Row(value = "Callback from a native thread", goal = Goal.CALLBACK)
+    @Row("Callback from a native thread")
     public int nativeThread() {
         return cudart.cuOccupancyMaxPotentialBlockSize(grid, block, function, sharedMemory, 0, BATCH);
     }
 
     @OperationsPerInvocation(BATCH)
     @Benchmark
-    @Row(value = "Queue a stream callback, which runs on a native thread", goal = Goal.CALLBACK)
+    @Row("Queue a stream callback, which runs on a native thread")
     public void streamCallback() {
         counter.calls = 0;
         for (int i = 0; i < BATCH; i++) {

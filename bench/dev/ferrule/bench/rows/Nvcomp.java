@@ -33,13 +33,13 @@ public class Nvcomp {
     }
 
     @Benchmark
-    @Row(value = "New `CompressionConfig`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "New `CompressionConfig`, close", goal = Goal.LEVEL_TUNED)
     public long newConfig() {
         return Samples.close(new CompressionConfig(4096L));
     }
 
     @Benchmark
-    @Row(value = "New `NVCompException` from a `String`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "New `NVCompException` from a `String`, close", goal = Goal.LEVEL_TUNED)
     public long stdString() {
         return Samples.close(new NVCompException(nvcomp.nvcompErrorInvalidValue, "the chunk is too large"));
     }

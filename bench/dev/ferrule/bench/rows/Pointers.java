@@ -31,25 +31,25 @@ public class Pointers {
     private int n;
 
     @Benchmark
-    @Row(value = "`DoublePointer`, put and get", goal = Goal.LEVEL)
+    @Row("`DoublePointer`, put and get")
     public double doubles() {
         return doubles.put(++n & 7, n).get(n & 7);
     }
 
     @Benchmark
-    @Row(value = "`SizeTPointer`, put and get", goal = Goal.LEVEL)
+    @Row("`SizeTPointer`, put and get")
     public long sizes() {
         return sizes.put(++n & 7, n).get(n & 7);
     }
 
     @Benchmark
-    @Row(value = "`BytePointer.putInt` and `getInt`, unaligned", goal = Goal.LEVEL)
+    @Row("`BytePointer.putInt` and `getInt`, unaligned")
     public int unaligned() {
         return bytes.putInt(++n & 31, n).getInt(n & 31);
     }
 
     @Benchmark
-    @Row(value = "`PointerPointer`, put and get", goal = Goal.LEVEL)
+    @Row("`PointerPointer`, put and get")
     public Pointer table() {
         return table.put(++n & 7, bytes).get(BytePointer.class, n & 7);
     }
@@ -79,25 +79,25 @@ public class Pointers {
     }
 
     @Benchmark
-    @Row(value = "New `cudaDeviceProp`, of 1 KiB, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "New `cudaDeviceProp`, of 1 KiB, close", goal = Goal.LEVEL_TUNED)
     public long newLargeStruct() {
         return Samples.close(new cudaDeviceProp());
     }
 
     @Benchmark
-    @Row(value = "New `CUtensorMap`, aligned to 128, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "New `CUtensorMap`, aligned to 128, close", goal = Goal.LEVEL_TUNED)
     public long newAlignedStruct() {
         return Samples.close(new CUtensorMap());
     }
 
     @Benchmark
-    @Row(value = "New array of 1,000 `cudaPitchedPtr`, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "New array of 1,000 `cudaPitchedPtr`, close", goal = Goal.LEVEL_TUNED)
     public long newStructArray() {
         return Samples.close(new cudaPitchedPtr(1000));
     }
 
     @Benchmark
-    @Row(value = "New `BytePointer` of 16 MiB, close", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "New `BytePointer` of 16 MiB, close", goal = Goal.LEVEL_TUNED)
     public long newLargeArray() {
         return Samples.close(new BytePointer(16 << 20));
     }
@@ -105,7 +105,7 @@ public class Pointers {
     /** The median of short iterations leaves out most pauses to collect, so this row pays for one each time. */
     @OperationsPerInvocation(DROPPED)
     @Benchmark
-    @Row(value = "New `IntPointer(1)`, never closed, with its collection", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "New `IntPointer(1)`, never closed, with its collection", goal = Goal.LEVEL_TUNED)
     public void collected() {
         long before = Pointer.totalCount();
         for (int i = 0; i < DROPPED; i++) {

@@ -40,7 +40,7 @@ public class Results {
     }
 
     @Benchmark
-    @Row(value = "A struct by value, from C", goal = Goal.NOT_BEHIND_ALLOCATING)
+    @Row(value = "A struct by value, from C", goal = Goal.LEVEL_TUNED)
     public long struct() {
         return Samples.close(cudart.cudaCreateChannelDesc(++n & 32, 0, 0, 0, cudart.cudaChannelFormatKindFloat));
     }

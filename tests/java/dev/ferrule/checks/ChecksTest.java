@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferrule.harness.Jvm;
+import dev.ferrule.harness.Project;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,8 +37,10 @@ class ChecksTest {
 
     @Test
     void correctProgramsRunAsUnderUpstream() {
-        // Upstream frees what a table's own Java array does not hold, so nothing may be collected.
-        Saxpy.withStandIn(Jvm.upstream()).option("-Xmn256m").run(CorrectProgram.class);
+        if (Project.HAS_PLAIN_RUNTIME) {
+            // Upstream frees what a table's own Java array does not hold, so nothing may be collected.
+            Saxpy.withStandIn(Jvm.upstream()).option("-Xmn256m").run(CorrectProgram.class);
+        }
         Saxpy.jvm().run(CorrectProgram.class);
     }
 
@@ -56,6 +59,11 @@ class ChecksTest {
             Class<ArrayIndexOutOfBoundsException> type = ArrayIndexOutOfBoundsException.class;
             String method = "cudart.cuDeviceGetName";
             refused(type, method, () -> cudart.cuDeviceGetName(new byte[8], 1 << 20, 0), "has 8 bytes", "1048576");
+            // The later of these take the quick path.
+            for (int length : new int[] {8, 8, 1, 0}) {
+                assertEquals(0, cudart.cuDeviceGetName(new byte[8], length, 0));
+            }
+            refused(type, method, () -> cudart.cuDeviceGetName(new byte[8], 9, 0), "has 8 bytes", "need 9");
             for (ByteBuffer buffer : List.of(ByteBuffer.allocate(12), ByteBuffer.allocateDirect(12))) {
                 assertEquals(0, cudart.cuDeviceGetName(buffer.position(4).limit(5), 8, 0));
                 assertEquals(0, cudart.cuDeviceGetName(buffer, -1, 0));

@@ -85,8 +85,13 @@ public final class Saxpy implements AutoCloseable {
 
     static Jvm withStandIn(Jvm jvm, String... flags) {
         // One library serves both APIs, so that they share their memory.
-        return jvm.libraries(StandIn.empty("libcuda.so.1"),
-                StandIn.compile("guarded_driver.c", StandIn.soname("cudart"), flags), Project.WHEELS);
+        String driver = StandIn.soname("cuda");
+        String runtime = StandIn.soname("cudart");
+        if (Project.WINDOWS) {
+            return jvm.libraries(StandIn.linksTo("guarded_driver.c", List.of(driver, runtime), flags), Project.WHEELS);
+        }
+        // Upstream wants the runtime's symbols under its soname, and takes the driver's from any library.
+        return jvm.libraries(StandIn.empty(driver), StandIn.compile("guarded_driver.c", runtime, flags), Project.WHEELS);
     }
 
     /** Runs each of {@code cases} on a SAXPY of its own, and reports all that fail. */

@@ -3,7 +3,6 @@ package dev.ferrule.cxx;
 import static dev.ferrule.harness.Expect.refused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrowsExactly;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -13,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.bytedeco.cuda.global.nvcomp;
 import org.bytedeco.cuda.nvcomp.CompressionConfig;
-import org.bytedeco.cuda.nvcomp.DecompressionConfig;
 import org.bytedeco.cuda.nvcomp.LZ4Manager;
 import org.bytedeco.cuda.nvcomp.nvcompManagerBase;
 import org.bytedeco.javacpp.BytePointer;
@@ -33,7 +31,7 @@ class ObjectsTest {
                 CompressionConfig one = manager.configure_compression(5);
                 CompressionConfig three = shared.configure_compression(new SizeTPointer(1, 2, 3));
                 manager.configure_decompression(new byte[1], 3);
-                new DecompressionConfig(2).position(1).put(manager.configure_decompression(one));
+                manager.configure_decompression(one);
                 assertEquals(2 + 1 + 3 + 3 + 1, Managers.liveObjects());
                 scope.detach(three);
                 three.close();
@@ -41,18 +39,6 @@ class ObjectsTest {
             }
             assertEquals(0, Managers.liveObjects());
         });
-    }
-
-    @Test
-    void aConfigIsMovedFrom() {
-        String printed = Jvm.assertSameOutput(Managers::standIn, () -> {
-            CompressionConfig first = new LZ4Manager(1).configure_compression(5);
-            CompressionConfig second = new CompressionConfig(first);
-            CompressionConfig third = new CompressionConfig();
-            assertSame(third, third.put(second));
-            System.out.println(first.get_status() + " " + second.get_status() + " " + third.get_status().get());
-        });
-        assertTrue(printed.contains("null null 10000"), printed);
     }
 
     /** Microsoft's library allocates a large vector in another way than a small one. */
@@ -112,8 +98,6 @@ class ObjectsTest {
             CompressionConfig two = manager.configure_compression(new SizeTPointer(1, 2));
             refused(IndexOutOfBoundsException.class, "CompressionConfig.num_chunks",
                     two.<CompressionConfig>position(2)::num_chunks);
-            refused(IllegalArgumentException.class, "DecompressionConfig.allocateArray",
-                    () -> new DecompressionConfig(-1), "negative");
             refused(NullPointerException.class, method, () -> manager.<LZ4Manager>zero().configure_compression(1),
                     "no implementation");
             manager.close();

@@ -17,6 +17,7 @@ import org.bytedeco.cuda.global.cublas;
 import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.cuda.nvcomp.CompressionConfig;
 import org.bytedeco.javacpp.Loader;
+import org.bytedeco.javacpp.Pointer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,7 +88,7 @@ class CacheTest {
     }
 
     private static void useTheBridge() throws IOException {
-        new CompressionConfig().close();
+        new CompressionConfig(new CompressionConfig(Pointer.calloc(1, 1024)));
         assertTrue(Files.readString(Path.of("/proc/self/maps"), ISO_8859_1).contains("libferrule_cxx.so"));
     }
 }

@@ -1,12 +1,13 @@
 package dev.ferrule.discovery;
 
+import static dev.ferrule.discovery.Installs.DRIVER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 
 import dev.ferrule.Ferrule;
 import dev.ferrule.Ferrule.Allocation;
 import dev.ferrule.harness.Jvm;
-import java.io.IOException;
+import dev.ferrule.harness.StandIn;
 import java.util.List;
 import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.javacpp.Pointer;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** {@code Ferrule.allocations} and {@code ferrule.leaks}. */
 class AllocationsTest {
     @Test
-    void aBlockIsListedUntilCudaFreesIt() throws IOException {
+    void aBlockIsListedUntilCudaFreesIt() {
         assertEquals("", jvm().run(() -> {
             Pointer freed = allocate(10);
             Pointer closed = allocate(20);
@@ -29,7 +30,7 @@ class AllocationsTest {
     }
 
     @Test
-    void whatIsLeftAfterTheShutdownHooksIsReportedBySite() throws IOException {
+    void whatIsLeftAfterTheShutdownHooksIsReportedBySite() {
         String report = jvm().property("ferrule.leaks", "true").run(() -> {
             cudart.cudaMallocHost(new Pointer(), 250);
             assertLinesMatch(List.of(".*cudart.cudaMallocHost\\(Native Method\\)", ".*AllocationsTest.java.*", ">> >>"),
@@ -53,7 +54,7 @@ class AllocationsTest {
         return memory;
     }
 
-    private static Jvm jvm() throws IOException {
-        return Jvm.ferrule().libraries(Installs.linksTo("allocators.c", List.of("libcuda.so.1", Installs.CUDART)));
+    private static Jvm jvm() {
+        return Jvm.ferrule().libraries(StandIn.linksTo("allocators.c", List.of(DRIVER, Installs.CUDART)));
     }
 }

@@ -1,6 +1,7 @@
 package dev.ferrule.discovery;
 
 import static dev.ferrule.discovery.Installs.CUDART;
+import static dev.ferrule.discovery.Installs.DRIVER;
 import static dev.ferrule.discovery.Installs.assertSays;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -25,20 +26,22 @@ class DoctorTest {
     private static Path driver;
 
     @BeforeAll
-    static void buildDriver() throws IOException {
-        driver = Installs.linksTo("doctor_driver.c", List.of("libcuda.so.1", "libcuda.so"));
+    static void buildDriver() {
+        driver = StandIn.linksTo("doctor_driver.c", List.of(DRIVER, "libcuda.so"));
     }
 
     @Test
     void aWorkingMachineFitsOneScreen() throws IOException {
-        Jvm jvm = Jvm.ferrule().libraries(driver).env("VIRTUAL_ENV", Installs.virtualEnvironment().toString());
+        Jvm jvm = Jvm.ferrule().libraries(driver).env("VIRTUAL_ENV", Project.spell(Installs.virtualEnvironment()));
         Outcome outcome = examine(0, jvm);
         String report = outcome.out();
         assertSays(report, "Ferrule " + Project.LINE + "-", Loader.getVersion("org.bytedeco", "cuda"),
-                System.getProperty("java.version"), "Natives: Ferrule's", Installs.PACKAGES,
+                "Java " + jvm.run(() -> System.out.print(System.getProperty("java.version"))).out(),
+                "Natives: Ferrule's, from " + Project.spell(Project.jar()), Project.separated(Installs.PACKAGES),
                 "Driver for CUDA 13.2", "Device 1: Stand-in 1, sm_90, 8192 MiB; test kernel passed",
                 "From NVRTC: CUBIN passed; PTX passed", "CUDA is usable.");
-        String runtime = " +" + Project.LINE + " +\\w+/lib: " + CUDART;
+        String version = Project.HAS_PLAIN_RUNTIME ? Project.LINE : "\\?";
+        String runtime = " +" + version + (Project.WINDOWS ? " +\\w+.bin\\S*: " : " +\\w+/lib: ") + CUDART;
         assertTrue(report.lines().anyMatch(line -> line.matches(runtime)), report);
         assertFalse(report.contains("pip install"), report);
         assertTrue(report.lines().count() <= 40, report);
@@ -48,7 +51,7 @@ class DoctorTest {
     @Test
     void withNothingInstalledItSaysWhatToInstall() {
         Installs.assumeNoCuda();
-        assertSays(examine(1, Jvm.ferrule()).out(), "libcuda.so.1 cannot be loaded", "install NVIDIA's driver",
+        assertSays(examine(1, Jvm.ferrule()).out(), DRIVER + " cannot be loaded", "install NVIDIA's driver",
                 CUDART + " cannot be loaded", "pip install nvidia-cublas", "CUDA is not usable");
     }
 
@@ -61,8 +64,8 @@ class DoctorTest {
 
     @Test
     void anEmptyDriverDoesNotCrashIt() throws IOException {
-        Jvm jvm = Jvm.ferrule().libraries(Installs.withRuntime("", 13000), StandIn.empty("libcuda.so.1"));
-        assertSays(examine(1, jvm).out(), "libcuda.so.1 is a stub");
+        Jvm jvm = Jvm.ferrule().libraries(Installs.withRuntime("", 13000), StandIn.empty(DRIVER));
+        assertSays(examine(1, jvm).out(), DRIVER + " is a stub");
     }
 
     @ParameterizedTest
@@ -100,20 +103,21 @@ class DoctorTest {
     @Test
     void aStubMattersOnlyUnderTheNameThatProgramsOpen() throws IOException {
         Path runtime = Installs.withRuntime("", 13000);
-        Path stubs = Installs.linksTo("stub_driver.c", List.of("libcuda.so"));
+        Path stubs = StandIn.linksTo("stub_driver.c", List.of("libcuda.so"));
         assertSays(examine(0, Jvm.ferrule().libraries(stubs, driver, runtime)).out(), "CUDA is usable.");
-        Files.createSymbolicLink(stubs.resolve("libcuda.so.1"), Path.of("libcuda.so"));
-        assertSays(examine(1, Jvm.ferrule().libraries(stubs, driver, runtime)).out(), "libcuda.so.1 is a stub");
+        Files.createSymbolicLink(stubs.resolve(DRIVER), Path.of("libcuda.so"));
+        assertSays(examine(1, Jvm.ferrule().libraries(stubs, driver, runtime)).out(), DRIVER + " is a stub");
     }
 
     @Test
     void bothRuntimesAreNamedWhenTheFirstClassDecides() throws IOException {
+        String folder = Installs.PACKAGES + (Project.WINDOWS ? "/cu13/bin" : "/cu13/lib");
         Path toolkit = Installs.withRuntime("", 13010);
-        Path wheels = Installs.withRuntime(Installs.PACKAGES + "/cu13/lib", 13020);
-        Jvm jvm = Jvm.ferrule().libraries(driver).env("VIRTUAL_ENV", wheels.toString())
-                .property("org.bytedeco.javacpp.platform.linkpath", toolkit.toString());
-        assertSays(examine(0, jvm).out(), "such as cudart: " + toolkit.resolve(CUDART) + " (13.1)",
-                "any other: " + wheels.resolve(Installs.PACKAGES + "/cu13/lib/" + CUDART) + " (13.2)");
+        Path wheels = Installs.withRuntime(folder, 13020);
+        Jvm jvm = Jvm.ferrule().libraries(driver).env("VIRTUAL_ENV", Project.spell(wheels))
+                .property("org.bytedeco.javacpp.platform.linkpath", Project.spell(toolkit));
+        assertSays(examine(0, jvm).out(), "such as cudart: " + Project.spell(toolkit.resolve(CUDART)) + " (13.1)",
+                "any other: " + Project.spell(wheels.resolve(folder).resolve(CUDART)) + " (13.2)");
         assertEquals("13010", jvm.run(Mark::print).out());
         assertEquals("13020", jvm.run(() -> {
             Ferrule.require();
@@ -126,7 +130,8 @@ class DoctorTest {
         Installs.assumeNoCuda();
         Path jar = Installs.redistJar(StandIn.soname("cudnn"), 1);
         String report = examine(1, Jvm.ferrule().classPathLast(List.of(jar))).out();
-        assertSays(report, jar.getFileName() + "/org/bytedeco/cuda/", "(no " + StandIn.soname("cudnn_graph") + ")");
+        assertSays(report, jar.getFileName() + Project.separated("/org/bytedeco/cuda/"),
+                "(no " + StandIn.soname("cudnn_graph") + ")");
         assertFalse(report.contains("pip install nvidia-cudnn"), report);
     }
 

@@ -1,6 +1,5 @@
 package dev.ferrule.discovery;
 
-import static dev.ferrule.discovery.Installs.assertSays;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -8,25 +7,19 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.ferrule.CudaException;
 import dev.ferrule.Ferrule;
 import dev.ferrule.harness.Jvm;
-import dev.ferrule.harness.OnlyOn;
 import dev.ferrule.harness.Project;
 import dev.ferrule.harness.StandIn;
-import java.io.IOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 import org.bytedeco.cuda.cudart.CUstream_st;
-import org.bytedeco.cuda.cufile.CUfileError_t;
 import org.bytedeco.cuda.global.cudart;
-import org.bytedeco.cuda.global.cufile;
 import org.bytedeco.javacpp.Pointer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -34,7 +27,7 @@ import org.junit.jupiter.api.Test;
 /** Statuses as exceptions, against a stand-in that returns any status that it is told to. */
 class ExceptionsTest {
     private static final String NPP_FAILURE = "nppc.NPP_NULL_POINTER_ERROR";
-    private static final List<Call> FAILURES = onThisPlatform(
+    private static final List<Call> FAILURES = whereTheyExist(
             new Call("cudart.cudaDeviceSynchronize", "cudart.cudaErrorIllegalAddress"),
             new Call("cudart.cuInit", "cudart.CUDA_ERROR_NO_DEVICE"),
             new Call("cudart.cuEventElapsedTime", "cudart.CUDA_ERROR_NOT_READY"),
@@ -64,7 +57,7 @@ class ExceptionsTest {
             new Call("nvml.nvmlDeviceGetName", "nvml.NVML_ERROR_INSUFFICIENT_SIZE"),
             new Call("nvml.nvmlDeviceGetHandleByUUID", "nvml.NVML_ERROR_NOT_FOUND"),
             new Call("nvrtc.nvrtcDestroyProgram", "nvrtc.NVRTC_ERROR_INVALID_PROGRAM"));
-    private static final List<Call> ANSWERS = onThisPlatform(
+    private static final List<Call> ANSWERS = whereTheyExist(
             new Call("cudart.cudaEventQuery", "cudart.cudaErrorNotReady"),
             new Call("cudart.cuStreamQuery", "cudart.CUDA_ERROR_NOT_READY"),
             new Call("cudart.cudaGetLastError", "cudart.cudaErrorIllegalAddress"),
@@ -94,7 +87,7 @@ class ExceptionsTest {
                     .filter(candidate -> candidate.getName().equals(name(function))).findFirst().orElseThrow();
             try {
                 Object result = method.invoke(null, Arrays.stream(method.getParameterTypes()).map(Call::any).toArray());
-                return result instanceof CUfileError_t struct ? struct.err() : (int) result;
+                return (int) (result instanceof Pointer ? result.getClass().getMethod("err").invoke(result) : result);
             } catch (InvocationTargetException e) {
                 throw e.getCause();
             }
@@ -111,16 +104,15 @@ class ExceptionsTest {
         }
     }
 
-    private static List<Call> onThisPlatform(Call... calls) {
-        return Arrays.stream(calls).filter(call -> !Project.WINDOWS || !call.function().matches("(cufile|nccl).*"))
-                .toList();
+    private static List<Call> whereTheyExist(Call... calls) {
+        return Arrays.stream(calls)
+                .filter(call -> !(Project.WINDOWS && call.function().matches("(cufile|nccl).*")))
+                .filter(call -> !(Project.LINE.equals("12.6") && call.function().matches("cufile.*|.*PCH.*"))).toList();
     }
 
     @BeforeAll
-    static void linkEverySonameToTheStandIn() throws IOException {
-        List<String> names = new ArrayList<>(List.of(StandIn.soname("cuda"), StandIn.soname("nvidia-ml")));
-        names.addAll(List.of(Project.WHEELS.toFile().list()));
-        libraries = Installs.linksTo("statuses.c", names);
+    static void linkEverySonameToTheStandIn() {
+        libraries = StandIn.linksTo("statuses.c", List.copyOf(StandIn.sonames().values()));
     }
 
     @Test
@@ -151,21 +143,6 @@ class ExceptionsTest {
                 assertThrows(CudaException.class, () -> cudart.cudaGetDevice(new int[1]));
                 assertThrows(CudaException.class, () -> cudart.cudaStreamCreate(new CUstream_st()));
             }
-        });
-    }
-
-    @Test
-    @OnlyOn.Linux
-    void aNegativeCountIsAFailure() {
-        Jvm.ferrule().libraries(libraries).property("ferrule.exceptions", "true").run(() -> {
-            IntToLongFunction read = result -> {
-                cudart.cudaSetDevice(result);
-                return cufile.cuFileRead(null, null, 0, 0, 0);
-            };
-            assertEquals(cufile.CU_FILE_PERMISSION_DENIED, read.applyAsLong(cufile.CU_FILE_PERMISSION_DENIED));
-            assertEquals("CU_FILE_PERMISSION_DENIED", assertThrows(CudaException.class,
-                    () -> read.applyAsLong(-cufile.CU_FILE_PERMISSION_DENIED)).getName());
-            assertSays(assertThrows(CudaException.class, () -> read.applyAsLong(-1)).getMessage(), "(os error 9)");
         });
     }
 

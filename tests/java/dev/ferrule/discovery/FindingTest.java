@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import dev.ferrule.harness.Jvm;
+import dev.ferrule.harness.OnlyOn;
 import dev.ferrule.harness.Outcome;
 import dev.ferrule.harness.Project;
 import dev.ferrule.harness.StandIn;
@@ -35,11 +36,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each way in which NVIDIA's libraries are found, and which goes first. */
 @Tag("ci")
+@OnlyOn.Linux
 class FindingTest {
     @ParameterizedTest
     @CsvSource({
-        "VIRTUAL_ENV, " + PACKAGES + "/cu13/lib", "CONDA_PREFIX, lib",
-        "CONDA_PREFIX, " + PACKAGES + "/cuda_runtime/lib"})
+        "VIRTUAL_ENV, lib/python3.12/site-packages/nvidia/cu13/lib", "CONDA_PREFIX, lib",
+        "CONDA_PREFIX, lib/python3.12/site-packages/nvidia/cuda_runtime/lib"})
     void aVariableLeadsToTheRuntime(String variable, String folder) throws IOException {
         assertBinds(1, jvm().env(variable, withRuntime(folder, 1).toString()));
     }

@@ -1,12 +1,13 @@
 package dev.ferrule.discovery;
 
+import static dev.ferrule.discovery.Installs.DRIVER;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.CudaException;
 import dev.ferrule.harness.Jvm;
 import dev.ferrule.harness.Project;
-import java.io.IOException;
+import dev.ferrule.harness.StandIn;
 import java.nio.file.Path;
 import java.util.List;
 import org.bytedeco.cuda.cudnn.cudnnTensorStruct;
@@ -26,8 +27,8 @@ class HintsTest {
     private static Path driver;
 
     @BeforeAll
-    static void buildDriver() throws IOException {
-        driver = Installs.linksTo("strict_driver.c", List.of("libcuda.so.1", Installs.CUDART));
+    static void buildDriver() {
+        driver = StandIn.linksTo("strict_driver.c", List.of(DRIVER, Installs.CUDART));
     }
 
     @ParameterizedTest
@@ -39,10 +40,14 @@ class HintsTest {
     @Test
     void eachLibraryThatHasWordsForItsCodesIsQuoted() {
         Jvm.ferrule().wheels().property("ferrule.exceptions", "true").run(() -> {
-            assertQuotes("driver version is insufficient", () -> cudart.cudaSetDevice(0));
+            if (Project.HAS_PLAIN_RUNTIME) {
+                assertQuotes("driver version is insufficient", () -> cudart.cudaSetDevice(0));
+            }
             assertQuotes("not initialized", () -> cublas.cublasSetStream_v2(null, null));
             assertQuotes("invalid value", () -> cusparse.cusparseGetProperty(-1, new int[1]));
-            assertQuotes("invalid argument", () -> nccl.ncclGetVersion((int[]) null));
+            if (!Project.WINDOWS) {
+                assertQuotes("invalid argument", () -> nccl.ncclGetVersion((int[]) null));
+            }
             cudnnTensorStruct tensor = new cudnnTensorStruct();
             cudnn.cudnnCreateTensorDescriptor(tensor);
             assertQuotes("<= 0", () -> cudnn.cudnnSetTensor4dDescriptor(tensor, 0, 0, -1, 1, 1, 1));

@@ -11,13 +11,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.spi.ToolProvider;
-import org.bytedeco.javacpp.Loader;
 
 /** Installations of CUDA, real and pretended. */
 final class Installs {
     static final String CUDART = StandIn.soname("cudart");
+    static final String DRIVER = StandIn.soname("cuda");
+    /** The variable that lists folders for the loader to search. */
+    static final String LIBRARY_PATH = Project.WINDOWS ? "PATH" : "LD_LIBRARY_PATH";
     /** Where pip puts NVIDIA's wheels, inside a Python environment. */
-    static final String PACKAGES = "lib/python3.12/site-packages/nvidia";
+    static final String PACKAGES = (Project.WINDOWS ? "Lib" : "lib/python3.12") + "/site-packages/nvidia";
 
     private Installs() {
     }
@@ -50,7 +52,7 @@ final class Installs {
     /** A redist jar that has these files. */
     static Path redistJar(List<Path> libraries) throws IOException {
         Path contents = Project.scratch("redist");
-        Path folder = Files.createDirectories(contents.resolve("org/bytedeco/cuda/" + Loader.getPlatform()));
+        Path folder = Files.createDirectories(contents.resolve("org/bytedeco/cuda/" + Project.PLATFORM));
         for (Path library : libraries) {
             Files.copy(library, folder.resolve(library.getFileName()));
         }
@@ -60,20 +62,10 @@ final class Installs {
         return jar;
     }
 
-    /** A new folder in which each of {@code names} is a link to the library that {@code source} compiles to. */
-    static Path linksTo(String source, List<String> names) throws IOException {
-        Path library = StandIn.compile(source, Project.fileName("standin")).resolve(Project.fileName("standin"));
-        Path folder = Project.scratch("links");
-        for (String name : names) {
-            Files.createLink(folder.resolve(name), library);
-        }
-        return folder;
-    }
-
     /** Skips a test that needs the runtime and the driver to be absent, on a machine that has either. */
     static void assumeNoCuda() {
         String report = Jvm.ferrule().attempt("dev.ferrule.Doctor").out();
-        assumeTrue(!report.contains("\nIn /"), "this machine has NVIDIA's libraries of its own");
+        assumeTrue(!report.contains("\nIn "), "this machine has NVIDIA's libraries of its own");
     }
 
     static void assertSays(String text, String... parts) {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.ferrule.harness.Jvm;
+import dev.ferrule.harness.OnlyOn;
 import dev.ferrule.harness.Project;
 import dev.ferrule.harness.StandIn;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Libraries that have the same soname in CUDA 12 and CUDA 13. */
+@OnlyOn.Linux
 class MajorVersionTest {
     private static final int OTHER = Project.LINE.startsWith("12.") ? 13 : 12;
     private static final List<String> MODULES = List.of("curand", "cusparse", "cufile", "cudnn", "nccl", "nvcomp");

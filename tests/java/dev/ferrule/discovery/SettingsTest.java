@@ -1,6 +1,8 @@
 package dev.ferrule.discovery;
 
 import static dev.ferrule.discovery.Installs.CUDART;
+import static dev.ferrule.discovery.Installs.DRIVER;
+import static dev.ferrule.discovery.Installs.LIBRARY_PATH;
 import static dev.ferrule.discovery.Installs.assertSays;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -51,11 +53,10 @@ class SettingsTest {
     }
 
     @Test
-    @OnlyOn.Linux
     void debugShowsTheSearchAndNoCall() {
         String log = Jvm.ferrule().wheels().property("ferrule.log", "debug").run(SettingsTest::call).err();
-        assertSays(log, "[ferrule debug] " + CUDART + ": ", Project.WHEELS.resolve(CUDART).toString(),
-                "libcuda.so.1: LD_LIBRARY_PATH " + Project.WHEELS + ": no such file");
+        assertSays(log, "[ferrule debug] " + CUDART + ": ", Project.spell(Project.WHEELS.resolve(CUDART)),
+                DRIVER + ": " + LIBRARY_PATH + " " + Project.spell(Project.WHEELS) + ": no such file");
         assertFalse(log.contains("cudaSetDevice"), log);
     }
 
@@ -71,6 +72,7 @@ class SettingsTest {
     }
 
     @Test
+    @OnlyOn.PlainRuntime
     void traceShowsOutputsAndEnumsOfTheFunctionsChosen() {
         String log = Jvm.ferrule().wheels().property("ferrule.log", "trace:*RuntimeGetV*,cudaMemcp?").run(() -> {
             call();

@@ -27,7 +27,7 @@ public final class Fork implements InvocationInterceptor {
         Method test = call.getExecutable();
         With with = Stream.of(test, test.getDeclaringClass(), Fork.class)
                 .map(place -> place.getAnnotation(With.class)).filter(Objects::nonNull).findFirst().orElseThrow();
-        boolean hasOracle = with.cuda() != With.Cuda.STAND_IN || Project.UPSTREAM_TAKES_STAND_IN_DRIVER;
+        boolean hasOracle = with.cuda() != With.Cuda.STAND_IN || Project.HAS_PLAIN_RUNTIME;
         if (test.isAnnotationPresent(OnBoth.class) && hasOracle) {
             Outcome upstream = attempt(Jvm.upstream(), with, test);
             assertEquals(0, upstream.status(), () -> "under upstream's natives: " + upstream);

@@ -42,12 +42,16 @@ public final class Presets {
     private Presets() {
     }
 
-    /** The classes in the jar that holds {@code sibling}, by name and not initialised. Build tools are left out. */
+    /**
+     * The classes in the jar that holds {@code sibling}, by name and not initialised. Build tools are left out, and
+     * so are the two modules that Windows lacks.
+     */
     public static List<Class<?>> classesBeside(Class<?> sibling) {
         File location = new File(URI.create(sibling.getProtectionDomain().getCodeSource().getLocation().toString()));
         try (ZipFile jar = new ZipFile(location)) {
             return jar.stream().map(ZipEntry::getName)
                     .filter(name -> name.matches("org/.*\\.class") && !name.contains("/tools/"))
+                    .filter(name -> !(Project.WINDOWS && name.matches(".*/(cufile|nccl)\\b.*")))
                     .sorted().<Class<?>>map(Presets::load).toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -64,7 +68,8 @@ public final class Presets {
     public static List<Class<? extends Pointer>> arrayClasses() {
         List<Class<? extends Pointer>> found = new ArrayList<>(TYPED_POINTERS);
         classes().stream().filter(type -> declares(type, "allocateArray")).forEach(found::add);
-        assertEquals(Project.forThisLine(Map.of("13.3", 581, "13.1", 551, "12.9", 491, "12.6", 431)), found.size());
+        assertEquals(Project.forThisLine(Map.of("13.3", 581, "13.1", 551, "12.9", 491, "12.6", 431),
+                Map.of("13.3", 565, "13.1", 535, "12.9", 481, "12.6", 428)), found.size());
         return found;
     }
 

@@ -19,8 +19,11 @@ public final class Project {
     public static final String PLATFORM = System.getProperty("test.platform",
             System.getProperty("os.arch").equals("aarch64") ? "linux-arm64" : "linux-x86_64");
     public static final boolean WINDOWS = PLATFORM.startsWith("windows");
-    /** CUDA 13's natives for Windows link NVIDIA's loaders in, and those take only a real driver. */
-    public static final boolean UPSTREAM_TAKES_STAND_IN_DRIVER = !WINDOWS || LINE.startsWith("12.");
+    /**
+     * False on CUDA 13 for Windows. There NVIDIA's runtime does nothing without a real driver, and upstream's natives
+     * have it linked in: they take no stand-in, and load with no CUDA.
+     */
+    public static final boolean HAS_PLAIN_RUNTIME = !WINDOWS || LINE.startsWith("12.");
     /** Links to every library of NVIDIA's wheels. */
     public static final Path WHEELS = ROOT.resolve(System.getProperty("test.wheels", ".cuda/" + LINE + "/lib"));
 
@@ -32,6 +35,11 @@ public final class Project {
         return Objects.requireNonNull(byLine.get(LINE), "no value is stated for line " + LINE);
     }
 
+    /** The value for the line and the system under test. */
+    public static <T> T forThisLine(Map<String, T> onLinux, Map<String, T> onWindows) {
+        return forThisLine(WINDOWS ? onWindows : onLinux);
+    }
+
     /** The file name of a library with no version, such as {@code libferrule.so} or {@code ferrule.dll}. */
     public static String fileName(String library) {
         return WINDOWS ? library + ".dll" : "lib" + library + ".so";
@@ -39,7 +47,12 @@ public final class Project {
 
     /** A file of this machine, as a JVM under test names it. */
     public static String spell(Path file) {
-        return WINDOWS ? "Z:" + file.toAbsolutePath().toString().replace('/', '\\') : file.toString();
+        return WINDOWS ? "Z:" + separated(file.toAbsolutePath().toString()) : file.toString();
+    }
+
+    /** A part of a path, with the separators of a JVM under test. */
+    public static String separated(String part) {
+        return WINDOWS ? part.replace('/', '\\') : part;
     }
 
     /** Ferrule's jar. */

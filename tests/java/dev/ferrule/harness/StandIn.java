@@ -57,6 +57,21 @@ public final class StandIn {
         return compile("empty.c", soname);
     }
 
+    /** A new folder in which each of {@code names} is a link to one library, so that they share its state. */
+    public static Path linksTo(String source, List<String> names, String... flags) {
+        String file = Project.fileName("standin");
+        Path library = compile(source, file, flags).resolve(file);
+        Path folder = Project.scratch("links");
+        try {
+            for (String name : names) {
+                Files.createLink(folder.resolve(name), library);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return folder;
+    }
+
     /** Builds {@code folder/soname} from the compiler's {@code inputs}, and returns the folder. */
     public static Path link(Path folder, String soname, List<String> inputs) {
         ProcessBuilder build = new ProcessBuilder(Project.ROOT.resolve("tools/build-stand-in").toString(),

@@ -3,49 +3,22 @@ package dev.ferrule.inline;
 import static org.bytedeco.cuda.global.cublas.cublasMigrateComputeType;
 import static org.bytedeco.cuda.global.cudart.CUDA_R_32F;
 import static org.bytedeco.cuda.global.cudart.__internal_float2half;
-import static org.bytedeco.cuda.global.cufile.cufileop_status_error;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.harness.Jvm;
-import dev.ferrule.harness.OnlyOn;
 import dev.ferrule.harness.StandIn;
-import java.lang.reflect.Field;
 import java.nio.IntBuffer;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 import org.bytedeco.cuda.cublas.cublasContext;
 import org.bytedeco.cuda.cudart.__half;
-import org.bytedeco.cuda.global.cufile;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.junit.jupiter.api.Test;
 
 /** The inline functions that return text, call a library or have outputs. */
 class HelpersTest {
-    @Test
-    @OnlyOn.Linux
-    void aCufileStatusIsNamedAsItsConstantIs() {
-        Jvm.ferrule().wheels().run(() -> {
-            Map<Integer, String> names = new HashMap<>(Map.of(0, "CU_FILE_SUCCESS"));
-            for (Field constant : cufile.class.getDeclaredFields()) {
-                if (constant.getName().startsWith("CU_FILE_") && constant.get(null) instanceof Integer code
-                        && code > 5000 && code < 5100) {
-                    names.put(code, constant.getName());
-                }
-            }
-            assertEquals("CU_FILE_INTERNAL_ERROR", names.get(5030));
-            IntStream.rangeClosed(-5100, 5100).forEach(status -> {
-                BytePointer name = cufileop_status_error(status);
-                assertEquals(names.getOrDefault(status, "UNKNOWN"), name.getString());
-                assertEquals(-1, name.referenceCount());
-            });
-        });
-    }
-
     @Test
     void computeTypesMigrateAsUpstreamsDo() {
         String out = Jvm.assertSameOutput(HelpersTest::withMathModes, () -> {

@@ -8,19 +8,18 @@ import static org.bytedeco.cuda.global.cudart.cuInit;
 import static org.bytedeco.cuda.global.cudart.cuMemGetInfo;
 import static org.bytedeco.cuda.global.cudart.cudaGetErrorName;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.ferrule.harness.Driver;
 import dev.ferrule.harness.Jvm;
 import dev.ferrule.harness.OnBoth;
 import dev.ferrule.harness.OnOurs;
+import dev.ferrule.harness.OnlyOn;
 import dev.ferrule.harness.Presets;
 import dev.ferrule.harness.Project;
 import dev.ferrule.harness.Scenario;
 import dev.ferrule.harness.StandIn;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
@@ -33,6 +32,7 @@ import org.bytedeco.cuda.cudart.cudaResourceViewDesc;
 import org.bytedeco.cuda.cudart.dim3;
 import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.cuda.nvjpeg.nvjpegDevAllocatorV2_t;
+import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.Pointer;
@@ -48,10 +48,12 @@ class LoadingTest {
             "12.9", Map.of(cudaGraphKernelNodeUpdate.class, 40, cudaGraphNodeParams.class, 256),
             "12.6", Map.of(cudaGraphKernelNodeUpdate.class, 40, cudaGraphNodeParams.class, 256)));
 
-    private static void callRealLibraries() throws IOException {
-        assertEquals("cudaErrorMemoryAllocation", cudaGetErrorName(2).getString());
+    private static void callRealLibraries() {
+        BytePointer name = cudaGetErrorName(2);
+        assertEquals(Project.HAS_PLAIN_RUNTIME ? "cudaErrorMemoryAllocation" : null,
+                name == null ? null : name.getString());
         assertEquals("CUBLAS_STATUS_SUCCESS", cublasGetStatusName(0).getString());
-        assertMentions(Files.readString(Path.of("/proc/self/maps")), "libferrule.so");
+        assertNotNull(Loader.addressof("Java_dev_ferrule_Ferrule_listAllocations"));
     }
 
     private static void useStructsAndCallbacks() {
@@ -69,7 +71,7 @@ class LoadingTest {
     private static void workWithoutCuda() {
         for (int attempt = 0; attempt < 2; attempt++) {
             useStructsAndCallbacks();
-            refused(UnsatisfiedLinkError.class, "cudart.cuInit", () -> cuInit(0), "libcuda.so.1");
+            refused(UnsatisfiedLinkError.class, "cudart.cuInit", () -> cuInit(0), StandIn.soname("cuda"));
             refused(UnsatisfiedLinkError.class, "cublas.cublasGetStatusName", () -> cublasGetStatusName(0),
                     StandIn.soname("cublas"));
         }
@@ -109,6 +111,7 @@ class LoadingTest {
     }
 
     @Test
+    @OnlyOn.PlainRuntime
     void withoutCudaAModuleFailsToLoadAsUpstreamsDoes() {
         Scenario probe = () -> {
             System.out.print(story(assertThrows(UnsatisfiedLinkError.class, () -> Loader.load(cudart.class))));
@@ -120,14 +123,16 @@ class LoadingTest {
     }
 
     @Test
+    @OnlyOn.PlainRuntime
     void withoutADriverTheErrorNamesIt() {
         Jvm.ferrule().libraries(Project.WHEELS).run(() -> assertMentions(
-                story(assertThrows(UnsatisfiedLinkError.class, cudaPitchedPtr::new)), "libcuda.so.1"));
+                story(assertThrows(UnsatisfiedLinkError.class, cudaPitchedPtr::new)), StandIn.soname("cuda")));
     }
 
     @OnOurs
     void oneMissingLibraryCostsOnlyItsModule() {
-        assertMentions(story(assertThrows(UnsatisfiedLinkError.class, () -> cublasGetStatusName(0))), "libcublas");
+        assertMentions(story(assertThrows(UnsatisfiedLinkError.class, () -> cublasGetStatusName(0))),
+                StandIn.soname("cublas"));
         assertEquals(0, cuInit(0));
     }
 

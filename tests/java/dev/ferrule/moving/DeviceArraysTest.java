@@ -22,6 +22,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.CudaException;
+import dev.ferrule.harness.Project;
 import dev.ferrule.harness.Threads;
 import java.lang.reflect.Array;
 import java.util.List;
@@ -173,7 +174,8 @@ class DeviceArraysTest {
                 assertRoundTrip(allocate(next + 1, MIB), MIB);
             }
             assertEquals(List.of(2 * RING, 0L), pinning());
-            assertTrue(Pointer.physicalBytes() < 200 * MIB);
+            // A JVM under Wine starts with 60 MiB more.
+            assertTrue(Pointer.physicalBytes() < (Project.WINDOWS ? 260 : 200) * MIB);
         });
     }
 

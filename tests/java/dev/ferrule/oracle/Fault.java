@@ -24,7 +24,7 @@ record Fault(String why, String keys, BinaryOperator<String> right, boolean isHe
                     .onLines("13.3").onlyIf(!Project.WINDOWS),
             new Fault("the flags go where the header has the length",
                     "cudart\\.cudaStreamAttachMemAsync\\(CUstream_st, Pointer, int\\) .*",
-                    replacing(", (\\w+), 4\\) ->", ", 0, $1) ->")).onlyIf(Project.UPSTREAM_TAKES_STAND_IN_DRIVER),
+                    replacing(", (\\w+), 4\\) ->", ", 0, $1) ->")).onlyIf(Project.HAS_PLAIN_RUNTIME),
             new Fault("an array result reads device memory on the host, and loses its address",
                     "nppisu\\.nppiMalloc_\\d+[usf]_C\\d\\(int, int, int\\[]\\) .*", exactly(UNSUPPORTED)),
             new Fault("harmless: the result's padding has what was on the stack",

@@ -58,10 +58,9 @@ final class Natives {
         }
     }
 
-    /** The classes with natives in the {@code org.bytedeco:cuda} jar, not initialised. Windows lacks two modules. */
+    /** The classes with natives in the {@code org.bytedeco:cuda} jar, not initialised. */
     static List<Class<?>> cudaClasses() {
         return Presets.classesBeside(org.bytedeco.cuda.presets.cudart.class).stream()
-                .filter(type -> !(Project.WINDOWS && type.getName().matches(".*\\.(cufile|nccl)\\b.*")))
                 .filter(type -> !BY_NAME.get(type).isEmpty()).toList();
     }
 
@@ -71,7 +70,7 @@ final class Natives {
 
     /** Whether upstream's native would call the driver or the runtime, where neither can be stood in for. */
     static boolean needsRealDriver(Method method) {
-        return !Project.UPSTREAM_TAKES_STAND_IN_DRIVER && Kind.of(method) == Kind.FUNCTION
+        return !Project.HAS_PLAIN_RUNTIME && Kind.of(method) == Kind.FUNCTION
                 && label(method).matches("cudart\\._*cu(da)?[A-Z].*");
     }
 

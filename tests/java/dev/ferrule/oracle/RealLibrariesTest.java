@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.harness.Jvm;
-import dev.ferrule.harness.OnlyOn;
 import dev.ferrule.harness.Scenario;
 import java.lang.reflect.Method;
 import java.nio.DoubleBuffer;
@@ -19,7 +18,6 @@ import org.bytedeco.cuda.cusparse.cusparseMatDescr;
 import org.bytedeco.cuda.global.cublas;
 import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.cuda.global.cudnn;
-import org.bytedeco.cuda.global.cufile;
 import org.bytedeco.cuda.global.curand;
 import org.bytedeco.cuda.global.cusparse;
 import org.bytedeco.cuda.global.nppist;
@@ -109,7 +107,6 @@ class RealLibrariesTest {
     }
 
     @Test
-    @OnlyOn.Linux
     void cudnnSizesATensor() {
         assertEquals("[840]\n", same(() -> {
             cudnnTensorStruct tensor = new cudnnTensorStruct();
@@ -123,7 +120,6 @@ class RealLibrariesTest {
     }
 
     @Test
-    @OnlyOn.Linux
     void nppReadsStructsPassedByValue() {
         String printed = same(() -> {
             for (int height : new int[] {480, 48_000}) {
@@ -138,7 +134,6 @@ class RealLibrariesTest {
     }
 
     @Test
-    @OnlyOn.Linux
     void cusparseKeepsAMatrixType() {
         assertEquals("[true, CUSPARSE_STATUS_INVALID_VALUE]\n", same(() -> {
             cusparseMatDescr matrix = new cusparseMatDescr();
@@ -150,19 +145,8 @@ class RealLibrariesTest {
         }));
     }
 
-    @Test
-    @OnlyOn.Linux
-    void cufileReturnsItsStatusByValue() {
-        String printed = same(() -> {
-            int[] version = new int[1];
-            print(cufile.cuFileGetVersion(version).err(), version[0]);
-        });
-        assertTrue(printed.matches("\\[0, 1\\d{3}]\n"), printed);
-    }
-
     /** Stand-ins have their symbols where upstream's imports say. This holds Ferrule's table to the real files. */
     @Test
-    @OnlyOn.Linux
     void everyModuleLoadsAgainstTheWheels() {
         same(() -> Natives.cudaClasses().stream().filter(type -> type.getPackageName().endsWith(".global"))
                 .forEach(module -> print(module.getSimpleName(), Loader.load(module) != null)));

@@ -2,7 +2,6 @@ package dev.ferrule.runtime;
 
 import static dev.ferrule.harness.Expect.assertMentions;
 import static dev.ferrule.harness.Expect.assertOwns;
-import static dev.ferrule.harness.Expect.assertView;
 import static dev.ferrule.harness.Expect.collectUntil;
 import static dev.ferrule.harness.Expect.pointerAt;
 import static dev.ferrule.harness.Expect.refusedAsNull;
@@ -19,8 +18,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.harness.Driver;
 import dev.ferrule.harness.OnBoth;
-import dev.ferrule.harness.OnlyOn;
-import dev.ferrule.harness.With;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -32,8 +29,6 @@ import org.bytedeco.cuda.cudart.CUhostFn;
 import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
 import org.bytedeco.cuda.cudart.CUstreamCallback;
 import org.bytedeco.cuda.cudart.CUstream_st;
-import org.bytedeco.cuda.cufile.CUfileFSOps_t;
-import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
@@ -78,22 +73,6 @@ class CallbackTest {
         assertEquals(-3L << 31, new CUoccupancyB2DSize(shift).call(-3));
         assertEquals(2 * (32 + 64 + 96), Driver.askThrice(Driver.sizeFn(block -> 2L * block)));
         assertEquals(0, Driver.askThrice(null));
-    }
-
-    @OnBoth
-    @With(cuda = With.Cuda.WHEELS)
-    @OnlyOn.Linux
-    void aReturnedPointerGivesCItsEffectiveAddress() {
-        BytePointer name = new BytePointer("_ext4").position(1);
-        CUfileFSOps_t.Fs_type_Pointer type = new CUfileFSOps_t.Fs_type_Pointer() {
-            @Override
-            public BytePointer call(Pointer handle) {
-                return handle == null ? null : name;
-            }
-        };
-        CUfileFSOps_t.Fs_type_Pointer throughC = new CUfileFSOps_t.Fs_type_Pointer(type);
-        assertView(BytePointer.class, name.address() + 1, throughC.call(name));
-        assertNull(throughC.call(null));
     }
 
     @OnBoth

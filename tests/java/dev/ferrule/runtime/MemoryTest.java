@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ferrule.harness.Driver;
 import dev.ferrule.harness.OnBoth;
 import dev.ferrule.harness.OnlyOn;
+import dev.ferrule.harness.Project;
 import dev.ferrule.harness.With;
 import java.io.IOException;
 import java.lang.ref.Reference;
@@ -85,7 +86,7 @@ class MemoryTest {
         assertView(Pointer.class, source.address() + 5, Pointer.memchr(source, 'f', 6));
         assertNull(Pointer.memchr(source, 'f', 3));
         assertEquals(0, Pointer.memcmp(source, target.position(3), 4));
-        assertEquals(-25, Pointer.memcmp(new BytePointer("a"), new BytePointer("z"), 1));
+        assertEquals(Project.WINDOWS ? -1 : -25, Pointer.memcmp(new BytePointer("a"), new BytePointer("z"), 1));
     }
 
     @OnBoth
@@ -154,6 +155,8 @@ class MemoryTest {
 
     @OnBoth
     void aDroppedAllocationIsFreedByTheCollector() throws InterruptedException {
+        // The first large fill loads classes and starts threads.
+        new BytePointer(64 << 20).fill(1).close();
         long before = Pointer.physicalBytes();
         new BytePointer(64 << 20).fill(1);
         collectUntil("the memory is given back", () -> Pointer.physicalBytes() < before + (32 << 20));

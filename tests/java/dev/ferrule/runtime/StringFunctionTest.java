@@ -72,7 +72,7 @@ class StringFunctionTest {
         assertEquals(4, BytePointer.strcspn(text("abacus"), text("su")));
         // On arm64, glibc shifts both bytes left, up to the first bit in which they differ.
         boolean isArm = Project.PLATFORM.equals("linux-arm64");
-        assertEquals(isArm ? -200 : -25, BytePointer.strcmp(text("a"), text("z")));
+        assertEquals(isArm ? -200 : Project.WINDOWS ? -1 : -25, BytePointer.strcmp(text("a"), text("z")));
         assertEquals(0, BytePointer.strncmp(text("abc"), text("abd"), 2));
         assertEquals(isArm ? -32 : -1, BytePointer.strncmp(text("abc"), text("abd"), 1000));
         assertTrue(BytePointer.strcoll(text("b"), text("a")) > 0);

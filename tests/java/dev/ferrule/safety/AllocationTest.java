@@ -93,7 +93,7 @@ class AllocationTest {
                 }
             }
         }
-        assertTrue(checked > 8);
+        assertEquals(11, checked);
     }
 
     @OnOurs

@@ -174,7 +174,7 @@ class ArrayArgumentTest {
     void noArrayIsMadeOfDeviceMemory() {
         List<Method> overloads =
                 Stream.of(nppisu.class.getMethods()).filter(method -> method.getReturnType().isArray()).toList();
-        assertTrue(overloads.size() >= 18);
+        assertEquals(18, overloads.size());
         for (Method overload : overloads) {
             cannotCarry(Presets.nameOf(overload),
                     () -> Presets.call(overload, null, Presets.arguments(overload, null)));

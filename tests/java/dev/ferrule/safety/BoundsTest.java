@@ -12,12 +12,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrule.harness.OnOurs;
 import dev.ferrule.harness.Presets;
+import dev.ferrule.harness.Project;
 import dev.ferrule.harness.With;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.bytedeco.cuda.cudart.CUDA_KERNEL_NODE_PARAMS_v2;
@@ -94,7 +96,8 @@ class BoundsTest {
             }
             assertArrayEquals(new byte[struct.sizeof()], bytesAt(struct.address(), struct.sizeof()), type.getName());
         }
-        assertTrue(checked > 1000, "only " + checked);
+        assertEquals(Project.forThisLine(Map.of("13.3", 1864, "13.1", 1832, "12.9", 1448, "12.6", 1320),
+                Map.of("13.3", 1824, "13.1", 1792, "12.9", 1440, "12.6", 1312)), checked);
     }
 
     @OnOurs

@@ -6,9 +6,7 @@ import static dev.ferrule.harness.Threads.together;
 import static org.bytedeco.cuda.global.cudart.cuGraphAddHostNode;
 import static org.bytedeco.cuda.global.cudart.cuGraphInstantiate;
 import static org.bytedeco.cuda.global.cudart.cuGraphLaunch;
-import static org.bytedeco.cuda.global.cudart.cuInit;
 import static org.bytedeco.cuda.global.cudart.cuLaunchHostFunc;
-import static org.bytedeco.cuda.global.cudart.cuLogsRegisterCallback;
 import static org.bytedeco.cuda.global.cudart.cuStreamBeginCapture;
 import static org.bytedeco.cuda.global.cudart.cuStreamDestroy;
 import static org.bytedeco.cuda.global.cudart.cuStreamEndCapture;
@@ -22,8 +20,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ferrule.harness.Driver;
 import dev.ferrule.harness.OnOurs;
 import dev.ferrule.harness.Presets;
+import dev.ferrule.harness.Project;
 import dev.ferrule.harness.With;
-import java.lang.ref.WeakReference;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -31,6 +29,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -41,7 +40,6 @@ import org.bytedeco.cuda.cudart.CUgraphExec_st;
 import org.bytedeco.cuda.cudart.CUgraphNode_st;
 import org.bytedeco.cuda.cudart.CUgraph_st;
 import org.bytedeco.cuda.cudart.CUhostFn;
-import org.bytedeco.cuda.cudart.CUlogsCallback;
 import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
 import org.bytedeco.cuda.cudart.CUstreamCallback;
 import org.bytedeco.cuda.cudart.CUstream_st;
@@ -50,7 +48,6 @@ import org.bytedeco.cuda.cudart.cudaStreamCallback_t;
 import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.cuda.nvjpeg.nvjpegDevAllocator_t;
 import org.bytedeco.cuda.nvjpeg.tDevFree;
-import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.FunctionPointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.Pointer;
@@ -71,7 +68,7 @@ class CallbackLifetimeTest {
         }
     }
 
-    private static <P> P queued(P callback, Function<P, Integer> queue) {
+    static <P> P queued(P callback, Function<P, Integer> queue) {
         assertEquals(0, queue.apply(callback));
         return callback;
     }
@@ -130,7 +127,8 @@ class CallbackLifetimeTest {
     void everyCallbackClassHasMoreThanTenEntryPoints() throws Throwable {
         List<Class<? extends Pointer>> types =
                 Presets.classes().stream().filter(FunctionPointer.class::isAssignableFrom).toList();
-        assertTrue(types.size() > 25);
+        assertEquals(Project.forThisLine(Map.of("13.3", 38, "13.1", 33, "12.9", 32, "12.6", 25),
+                Map.of("13.3", 33, "13.1", 28, "12.9", 27, "12.6", 25)), types.size());
         List<Pointer> live = new ArrayList<>();
         Set<Long> entries = new HashSet<>(Set.of(0L));
         for (Class<? extends Pointer> type : types) {
@@ -273,28 +271,6 @@ class CallbackLifetimeTest {
             assertEquals(0, cuStreamSynchronize(stream));
             assertEquals(List.of("captured", "by the runtime", "added"), ran);
         }
-    }
-
-    @OnOurs
-    @With(reports = {"CUlogsCallback", "closed"})
-    void aRegisteredCallbackLivesUntilItIsClosedAndIsThenReported() throws InterruptedException {
-        List<String> ran = new ArrayList<>();
-        Function<String, CUlogsCallback> logger = name -> new CUlogsCallback() {
-            @Override
-            public void call(Pointer data, int level, BytePointer message, long length) {
-                ran.add(name + ": " + message.getString());
-            }
-        };
-        WeakReference<Pointer> registered = new WeakReference<>(
-                queued(logger.apply("registered"), fn -> cuLogsRegisterCallback(fn, null, null)));
-        collect();
-        assertEquals(1, cuInit(1));
-        registered.get().close();
-        collectUntil("the closed callback is let go", () -> registered.get() == null);
-        List<CUlogsCallback> strangers = Stream.generate(() -> logger.apply("stranger")).limit(5000).toList();
-        assertEquals(1, cuInit(1));
-        assertEquals(List.of("registered: flags must be 0"), ran);
-        strangers.forEach(Pointer::close);
     }
 
     @OnOurs

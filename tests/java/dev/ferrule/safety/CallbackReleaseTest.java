@@ -10,8 +10,6 @@ import static org.bytedeco.cuda.global.cudart.cuCtxGetCurrent;
 import static org.bytedeco.cuda.global.cudart.cuGraphAddHostNode;
 import static org.bytedeco.cuda.global.cudart.cuGraphCreate;
 import static org.bytedeco.cuda.global.cudart.cuLaunchHostFunc;
-import static org.bytedeco.cuda.global.cudart.cuLogsRegisterCallback;
-import static org.bytedeco.cuda.global.cudart.cuLogsUnregisterCallback;
 import static org.bytedeco.cuda.global.cudart.cuMemsetD8Async;
 import static org.bytedeco.cuda.global.cudart.cuStreamSynchronize;
 import static org.bytedeco.cuda.global.cudart.cuUserObjectCreate;
@@ -36,8 +34,6 @@ import org.bytedeco.cuda.cudart.CUctx_st;
 import org.bytedeco.cuda.cudart.CUgraphNode_st;
 import org.bytedeco.cuda.cudart.CUgraph_st;
 import org.bytedeco.cuda.cudart.CUhostFn;
-import org.bytedeco.cuda.cudart.CUlogsCallback;
-import org.bytedeco.cuda.cudart.CUlogsCallbackEntry_st;
 import org.bytedeco.cuda.cudart.CUstream_st;
 import org.bytedeco.cuda.cudart.CUuserObject_st;
 import org.bytedeco.javacpp.Pointer;
@@ -46,17 +42,17 @@ import org.junit.jupiter.api.Test;
 /** A callback is kept for as long as its header says that C may call it, and no longer. */
 class CallbackReleaseTest {
     /** Gives a callback to C, and keeps only a weak reference to it. */
-    private static <P extends Pointer> Reference<P> given(P callback, ToIntFunction<P> call) {
+    static <P extends Pointer> Reference<P> given(P callback, ToIntFunction<P> call) {
         assertEquals(0, call.applyAsInt(callback));
         return new WeakReference<>(callback);
     }
 
-    private static void assertKept(Reference<?> callback) throws InterruptedException {
+    static void assertKept(Reference<?> callback) throws InterruptedException {
         collect();
         assertNotNull(callback.get());
     }
 
-    private static void assertLetGo(Reference<?> callback) throws InterruptedException {
+    static void assertLetGo(Reference<?> callback) throws InterruptedException {
         collectUntil("the callback is let go", () -> callback.get() == null);
     }
 
@@ -95,17 +91,6 @@ class CallbackReleaseTest {
         assertEquals(0, cuCtxGetCurrent(current));
         assertEquals(0, cuCtxDestroy(current));
         assertLetGo(queued);
-    }
-
-    @OnOurs
-    void aRegisteredCallbackIsLetGoWhenItIsUnregistered() throws InterruptedException {
-        CUlogsCallbackEntry_st handle = new CUlogsCallbackEntry_st();
-        Reference<Pointer> logger = given((Pointer) new CUlogsCallback() { },
-                callback -> cuLogsRegisterCallback((CUlogsCallback) callback, null, handle));
-        assertEquals(1, cuLogsUnregisterCallback(new CUlogsCallbackEntry_st(pointerAt(64))));
-        assertKept(logger);
-        assertEquals(0, cuLogsUnregisterCallback(handle));
-        assertLetGo(logger);
     }
 
     @OnOurs

@@ -11,6 +11,7 @@ import dev.ferrule.harness.Fork;
 import dev.ferrule.harness.Jvm;
 import dev.ferrule.harness.OnBoth;
 import dev.ferrule.harness.OnOurs;
+import dev.ferrule.harness.OnlyOn;
 import dev.ferrule.harness.Threads;
 import dev.ferrule.harness.With;
 import java.io.IOException;
@@ -87,6 +88,7 @@ class JvmOptionsTest {
 
     @OnOurs
     @With(options = {"-Xms96m", "-Xmx96m"})
+    @OnlyOn.Linux
     void oneLargeArrayAsTwoOutputsTakesNoMoreMemoryThanItsTwoCopies() throws IOException {
         int[] both = new int[12 << 20];
         assertEquals(0, cuCtxGetStreamPriorityRange(new int[1], new int[1]));

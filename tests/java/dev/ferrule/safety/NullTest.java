@@ -54,7 +54,8 @@ class NullTest {
                         "This pointer address is NULL.");
             }
         }
-        assertEquals(Project.forThisLine(Map.of("13.3", 6632, "13.1", 6340, "12.9", 5643, "12.6", 5126)), checked);
+        assertEquals(Project.forThisLine(Map.of("13.3", 6632, "13.1", 6340, "12.9", 5643, "12.6", 5126),
+                Map.of("13.3", 6326, "13.1", 6038, "12.9", 5523, "12.6", 5097)), checked);
     }
 
     @OnOurs

@@ -15,11 +15,14 @@ import dev.ferrule.harness.StandIn;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.bytedeco.cuda.cudart.CUoccupancyB2DSize;
+import org.bytedeco.cuda.cudart.dim3;
+import org.bytedeco.cuda.global.cudart;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIf;
 
 /** What the natives need of Windows, and what they share there with other presets. */
 @OnlyOn.Windows
@@ -79,5 +82,14 @@ class WindowsNativesTest {
     void theMachineIsAsUpstreamSeesIt() {
         Jvm.assertSameOutput(jvm -> jvm, () -> System.out.println(List.of(Loader.totalProcessors(),
                 Loader.totalCores(), Loader.totalChips(), Pointer.totalPhysicalBytes())));
+    }
+
+    /** A program may ask for the devices, and go on without them. */
+    @Test
+    @DisabledIf("dev.ferrule.harness.OnlyOn#hasPlainRuntime")
+    void cuda13sRuntimeLoadsWithNoDriverAsUpstreamsDoes() {
+        assertEquals("1\n", Jvm.assertSameOutput(jvm -> jvm, () -> System.out.println(new dim3().x())));
+        assertEquals("35\n", Jvm.assertSameOutput(jvm -> jvm.libraries(Project.WHEELS),
+                () -> System.out.println(cudart.cudaGetDeviceCount(new int[1]))));
     }
 }
