@@ -22,6 +22,8 @@ use crate::tables::{CoreNative, MEMBERS};
 macro_rules! export {
     ($symbol:ident, $thunk:ident, $row:literal) => {
         // SAFETY: the thunk has this native's signature, with a row in place of the class.
+        // By default each has a section of its own, and MinGW's linker takes 32,767 in one file.
+        #[unsafe(link_section = ".text")]
         #[unsafe(naked)]
         #[unsafe(no_mangle)]
         unsafe extern "system" fn $symbol() {

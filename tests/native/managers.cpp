@@ -108,6 +108,15 @@ template <class T> T config(size_t chunks);
 CONFIG(CompressionConfig)
 CONFIG(DecompressionConfig)
 
+#ifdef _WIN32
+// Upstream imports even the constructors that nvCOMP 4's header defines, and only a call makes the compiler emit one.
+template <class T> [[clang::optnone]] void construct() {
+    if constexpr (std::is_default_constructible_v<T>) T();
+}
+template void construct<CompressionConfig>();
+template void construct<DecompressionConfig>();
+#endif
+
 template <class T> vector<T> configs(size_t count) {
     vector<T> made;
     while (made.size() < count) {

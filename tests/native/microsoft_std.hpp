@@ -33,7 +33,6 @@ template <class T> __remove_reference_t(T) &&move(T &&value) { return static_cas
 
 // The headers name these, and the stand-in makes none.
 template <class T> class function;
-template <class T> class unique_ptr { T *object; };
 class string {
 public:
     string operator+(const string &) const;
@@ -55,6 +54,18 @@ class runtime_error : public exception {
 public:
     using exception::exception;
     explicit runtime_error(const string &);
+};
+
+template <class T> class unique_ptr {
+    T *object;
+
+public:
+    unique_ptr(T *object = nullptr) : object(object) {}
+    unique_ptr(unique_ptr &&other) : object(other.object) { other.object = nullptr; }
+    ~unique_ptr() { delete object; }
+
+    void reset(T *other) { delete object, object = other; }
+    T *operator->() const { return object; }
 };
 
 template <class T> class allocator;

@@ -11,6 +11,7 @@ int cudaSetDevice(int next) {
 /* Their arguments are ignored, which the C ABI of both platforms allows. */
 #define RETURNS_STATUS(function) int function(void) { return status; }
 
+RETURNS_STATUS(cuEventElapsedTime)
 RETURNS_STATUS(cuEventElapsedTime_v2)
 RETURNS_STATUS(cuInit)
 RETURNS_STATUS(cuStreamQuery)

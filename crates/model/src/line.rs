@@ -40,7 +40,6 @@ pub struct Library {
 #[serde(deny_unknown_fields)]
 struct Pins {
     sonames: BTreeMap<String, String>,
-    #[serde(default)]
     dlls: BTreeMap<String, String>,
 }
 

@@ -7,6 +7,7 @@ import java.net.URL;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.bytedeco.javacpp.ClassProperties;
 import org.bytedeco.javacpp.Loader;
 
@@ -77,14 +78,15 @@ public final class Doctor {
     private static String preloadedRuntime() {
         Class<?> preset = org.bytedeco.cuda.presets.cudart.class;
         ClassProperties properties = Loader.loadProperties(preset, Loader.loadProperties(), true);
-        String name = properties.get("platform.link").stream().filter(link -> link.startsWith("cudart@"))
-                .findFirst().orElse("cudart");
+        String name = Stream.of("platform.preload", "platform.link").flatMap(key -> properties.get(key).stream())
+                .filter(library -> library.matches("cudart(@|64_).*")).findFirst().orElse("cudart");
+        String unversioned = System.mapLibraryName(name.split("@")[0]);
         URL[] found = Loader.findLibrary(org.bytedeco.cuda.global.cudart.class, properties, name);
         if (found.length > 0) {
             return found[0].getProtocol().equals("file") ? new File(URI.create(found[0].toString())).getPath() : null;
         }
         return Arrays.stream(System.getProperty("java.library.path", "").split(File.pathSeparator))
-                .map(folder -> new File(folder.isEmpty() ? "." : folder, System.mapLibraryName("cudart")))
+                .map(folder -> new File(folder.isEmpty() ? "." : folder, unversioned))
                 .filter(File::exists).map(File::getAbsolutePath).findFirst().orElse(null);
     }
 

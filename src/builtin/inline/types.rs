@@ -22,8 +22,9 @@ pub type c_double = f64;
 pub type JavaByte = i8;
 pub type JavaShort = i16;
 pub type JavaInt = i32;
-pub type JavaLong = i64;
 pub type JavaFloat = f32;
+/// That operator gives C's `long`, which is narrower than Java's on Windows.
+pub struct JavaLong;
 
 pub type uint3 = [u32; 3];
 

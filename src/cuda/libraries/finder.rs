@@ -240,7 +240,7 @@ impl Finder {
         let folders = self.places.iter().flat_map(|(place, _)| place.folders()).chain(&system);
         let files = folders
             .flat_map(|it| installations::entries(it, |n| is_other_major(n, library.soname)));
-        let mut files: Vec<_> = files.filter_map(|file| file.canonicalize().ok()).collect();
+        let mut files: Vec<_> = files.filter_map(|file| dunce::canonicalize(file).ok()).collect();
         files.sort();
         files.dedup();
         files

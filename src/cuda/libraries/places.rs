@@ -83,7 +83,8 @@ impl Place {
     /// The folder of `file`, and that of the file which it is a link to.
     pub fn beside(file: &Path) -> Self {
         Self::new("beside", file.into(), |file| {
-            let files = [Some(file.to_owned()), file.canonicalize().ok()].into_iter().flatten();
+            let files =
+                [Some(file.to_owned()), dunce::canonicalize(file).ok()].into_iter().flatten();
             files.filter_map(|file| file.parent().map(Path::to_owned)).collect()
         })
     }

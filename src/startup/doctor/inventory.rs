@@ -67,7 +67,7 @@ fn locate(file: &Path) -> (&Path, Option<String>) {
 
 /// The name that links lead to. A toolkit's and the driver's spell out the whole version.
 fn real_name(file: &Path) -> String {
-    let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let real = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
     escape(&real.file_name().unwrap_or_default().to_string_lossy())
 }
 

@@ -166,10 +166,14 @@ public final class Main {
         table(Suite.MOVING, "Whole jobs, in microseconds", Jobs.class);
     }
 
-    /** A class's rows, and then those of one size again, on all cores. */
+    /**
+     * A class's rows, and then those of one size again, on all cores. The rows with no target are left out of that:
+     * threads that only call the driver starve each other, under any natives, and JMH waits for them without end.
+     */
     private static List<Case> withCrowds(Class<?> type) {
         List<Case> rows = Case.in(type);
-        Stream<Case> crowds = rows.stream().filter(row -> row.bytes() == CROWD_BYTES).map(Case::otherThreading);
+        Stream<Case> crowds = rows.stream().filter(row -> row.bytes() == CROWD_BYTES && row.goal() != Goal.NONE)
+                .map(Case::otherThreading);
         return Stream.concat(rows.stream(), crowds).toList();
     }
 

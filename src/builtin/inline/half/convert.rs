@@ -3,6 +3,7 @@
 use half::{bf16, f16};
 
 use super::format::Format;
+use crate::builtin::inline::types::JavaLong;
 use crate::builtin::inline::value::assign;
 
 /// A type that converts to a [`Format`].
@@ -93,6 +94,21 @@ integers! {
     u32 as i32, from_nan: 0;
     i64 as i64, from_nan: i64::MIN;
     u64 as i64, from_nan: i64::MIN;
+}
+
+impl Convertible for JavaLong {
+    type Java = i64;
+
+    fn round_to_odd(value: i64) -> f32 {
+        i64::round_to_odd(value)
+    }
+}
+
+impl Target for JavaLong {
+    #[allow(clippy::useless_conversion, reason = "only Microsoft's `long` is narrow")]
+    fn truncate(value: f32) -> i64 {
+        std::ffi::c_long::truncate(value).into()
+    }
 }
 
 #[inline]

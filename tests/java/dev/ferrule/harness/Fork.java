@@ -27,8 +27,7 @@ public final class Fork implements InvocationInterceptor {
         Method test = call.getExecutable();
         With with = Stream.of(test, test.getDeclaringClass(), Fork.class)
                 .map(place -> place.getAnnotation(With.class)).filter(Objects::nonNull).findFirst().orElseThrow();
-        boolean hasOracle = with.cuda() != With.Cuda.STAND_IN || Project.HAS_PLAIN_RUNTIME;
-        if (test.isAnnotationPresent(OnBoth.class) && hasOracle) {
+        if (test.isAnnotationPresent(OnBoth.class) && hasOracle(with)) {
             Outcome upstream = attempt(Jvm.upstream(), with, test);
             assertEquals(0, upstream.status(), () -> "under upstream's natives: " + upstream);
         }
@@ -37,6 +36,12 @@ public final class Fork implements InvocationInterceptor {
             assertEquals("", err);
         }
         assertMentions(err, with.reports());
+    }
+
+    private static boolean hasOracle(With with) {
+        // Under Wine, upstream cannot tell the size of the process.
+        boolean needsSize = Stream.of(with.options()).anyMatch(option -> option.contains("maxPhysicalBytes"));
+        return (with.cuda() != With.Cuda.STAND_IN || Project.HAS_PLAIN_RUNTIME) && !(Project.WINDOWS && needsSize);
     }
 
     private static Outcome attempt(Jvm jvm, With with, Method test) {

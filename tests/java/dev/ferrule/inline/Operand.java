@@ -1,5 +1,6 @@
 package dev.ferrule.inline;
 
+import dev.ferrule.harness.Project;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -70,6 +71,7 @@ record Operand(List<Scalar> lanes, Object holder, ByteBuffer memory) {
         return switch (struct) {
             case "float2", "SecondsFloat" -> Scalar.FLOAT;
             case "double2", "SecondsDouble" -> Scalar.DOUBLE;
+            case "Hours", "Minutes" -> Project.WINDOWS ? Scalar.INT : Scalar.LONG;
             case "dim3", "uint3", "IntPointer" -> Scalar.INT;
             default -> struct.contains("half") ? Scalar.HALF : struct.contains("bfloat") ? Scalar.BFLOAT : Scalar.LONG;
         };

@@ -1,5 +1,6 @@
 package dev.ferrule.inline;
 
+import dev.ferrule.harness.Project;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
@@ -9,8 +10,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.bytedeco.cuda.cudart.double2;
+import org.bytedeco.cuda.cudart.float2;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Pointer;
 
@@ -45,7 +49,7 @@ final class Subject {
         int read = executable.getName().endsWith("crement") ? operands.get(0).lanes().size() : lanes.size() - first;
         Inputs inputs = new Inputs(lanes);
         return (read == 1 && lanes.get(first).bytes() == Short.BYTES ? inputs.exhausting(first) : inputs.sampling())
-                .filter(input -> !killsUpstream(input));
+                .filter(input -> !killsUpstream(input) && !(Project.WINDOWS && isTwoNanDurations(input)));
     }
 
     /** Calls it, and reports the result and then what each operand holds. */
@@ -95,7 +99,7 @@ final class Subject {
     }
 
     /** Reports whether a result is an operand, a view of one or owned, then its fields and its bytes. */
-    private static void observe(Pointer result, Object[] passed, LongConsumer observer) {
+    private void observe(Pointer result, Object[] passed, LongConsumer observer) {
         boolean isOperand = false;
         for (Object operand : passed) {
             isOperand |= operand == result;
@@ -108,10 +112,26 @@ final class Subject {
         observer.accept(result.capacity());
         int size = result.sizeof();
         Pointer.memcpy(RESULT, result, size);
-        Operand.observe(RESULT_BYTES, size, observer);
+        boolean isExact = !Project.WINDOWS || !executable.getName().matches("cuC(add|mul|div|fma)f?|make_u?long4_32a");
+        Operand.observe(RESULT_BYTES, isExact ? size : clearUnspecified(result), observer);
         if (!isOperand) {
             result.close();
         }
+    }
+
+    /**
+     * Clears from the copy of a result what C leaves open and Microsoft's compiler does in its own way: which of two
+     * NaNs comes out of complex arithmetic, and padding. Returns the bytes that count.
+     */
+    private static int clearUnspecified(Pointer result) {
+        for (int part = 0; part < 2; part++) {
+            if (result instanceof float2 && Float.isNaN(RESULT.getFloat(part * Float.BYTES))) {
+                RESULT.putFloat(part * Float.BYTES, Float.NaN);
+            } else if (result instanceof double2 && Double.isNaN(RESULT.getDouble(part * Double.BYTES))) {
+                RESULT.putDouble(part * Double.BYTES, Double.NaN);
+            }
+        }
+        return result.getClass().getName().endsWith("long4_32a") ? 4 * Integer.BYTES : result.sizeof();
     }
 
     private static long bits(Object primitive) {
@@ -123,12 +143,20 @@ final class Subject {
         return primitive instanceof Boolean value ? value ? 1 : 0 : ((Number) primitive).longValue();
     }
 
+    /** C++ leaves open which of the two comes out, and Microsoft's compiler may pick the other. */
+    private boolean isTwoNanDurations(long[] input) {
+        IntPredicate isNan = lane -> Double.isNaN(((Number) lanes.get(lane).box(input[lane])).doubleValue());
+        return executable.getDeclaringClass().getPackageName().endsWith("chrono") && input.length == 2
+                && isNan.test(0) && isNan.test(1);
+    }
+
     /** The divisions that trap. {@link ChronoTest} has them. */
     private boolean killsUpstream(long[] input) {
         if (!executable.getName().equals("modPut")) {
             return false;
         }
         long divisor = ((Number) lanes.get(1).box(input[1])).longValue();
-        return divisor == 0 || divisor == -1 && input[0] == Long.MIN_VALUE;
+        long mostNegative = 1L << Byte.SIZE * lanes.get(0).bytes() - 1;
+        return divisor == 0 || divisor == -1 && input[0] == mostNegative;
     }
 }

@@ -18,13 +18,13 @@ class ExportsTest {
     @Test
     void theCoreExportsExactlyUpstreamsSymbols() {
         Set<String> upstream = natives(Elf.upstream());
-        if (Project.LINE.startsWith("12.")) {
+        if (Project.LINE.startsWith("12.") && !Project.WINDOWS) {
             // No class of those lines declares this native, so nothing can call it.
             assertTrue(upstream.remove("Java_org_bytedeco_cuda_global_cupti_cuptiActivityEnableAllocationSource"));
         }
         String core = ".*/" + Project.PLATFORM + "/" + Project.fileName("ferrule");
         Set<String> ours = natives(Elf.inJars(List.of(Project.jar()), core));
-        if (Project.LINE.equals("12.6")) {
+        if (Project.LINE.equals("12.6") && !Project.WINDOWS) {
             putNvtxRight(upstream, ours);
         }
         assertEquals(List.of(), upstream.stream().filter(symbol -> !ours.contains(symbol)).limit(20).toList(), "lacks");

@@ -55,7 +55,8 @@ record Fault(String why, String keys, BinaryOperator<String> right, boolean isHe
             skippedPadding("POSITIONED", "e4202b74").onLines("13.3"));
 
     static final List<Fault> IN_LAYOUTS = List.of(
-            new Fault(OTHER_NVTX, "nvtxEventAttributes_t offsetof message\\.\\w+", exactly("40")).onLines("12.6"),
+            new Fault(OTHER_NVTX, "nvtxEventAttributes_t offsetof message\\.\\w+", exactly("40"))
+                    .onLines("12.6").onlyIf(!Project.WINDOWS),
             unregistered("PimplManager", 16, Map.of()).onLines("13.1", "13.3"),
             unregistered("cudaGraphKernelNodeUpdate", 40, Map.of("node", 0, "field", 8,
                     "updateData\\.(gridDim|isEnabled|param\\.pValue)", 16, "updateData\\.param\\.offset", 24,
@@ -112,7 +113,7 @@ record Fault(String why, String keys, BinaryOperator<String> right, boolean isHe
                 "(T) EMPTY", "-> this | T@0[0,0,0] | 40=0000000000000000");
         return new Fault(OTHER_NVTX, "nvtxEventAttributes_t\\.message_" + member + "\\(.*",
                 (key, line) -> lines.get(key.substring(key.indexOf('(')).replace(type, "T")).replace("T", type))
-                .onLines("12.6");
+                .onLines("12.6").onlyIf(!Project.WINDOWS);
     }
 
     /** {@code quotient} is what upstream gives on x86-64. */
