@@ -44,6 +44,9 @@
     <test.classes>${project.build.directory}/test-classes/${cuda.line}</test.classes>
     <test.wheels>${basedir}/.cuda/${cuda.line}/lib</test.wheels>
     <excludedGroups>slow,ci</excludedGroups>
+    <!-- The script that fetches what the Java tests need. Only the default one runs the Rust tests. -->
+    <prepare.tests>tools/fetch-and-test-rust</prepare.tests>
+    <rust.tests>--package ferrule</rust.tests>
     <skipTests>false</skipTests>
     <skipUpstream>${skipTests}</skipUpstream>
     <check.jar>deploy</check.jar>
@@ -236,23 +239,13 @@
             </configuration>
           </execution>
           <execution>
-            <id>wheels</id>
+            <id>prepare-tests</id>
             <phase>pre-integration-test</phase>
             <goals><goal>exec</goal></goals>
             <configuration>
               <skip>${skipTests}</skip>
-              <executable>tools/fetch-wheels</executable>
-              <commandlineArgs>${cuda.line}</commandlineArgs>
-            </configuration>
-          </execution>
-          <execution>
-            <id>rust-tests</id>
-            <phase>pre-integration-test</phase>
-            <goals><goal>exec</goal></goals>
-            <configuration>
-              <skip>${skipTests}</skip>
-              <executable>cargo</executable>
-              <commandlineArgs>test --workspace --locked</commandlineArgs>
+              <executable>${prepare.tests}</executable>
+              <commandlineArgs>${cuda.line} ${rust.tests}</commandlineArgs>
             </configuration>
           </execution>
           <execution>
@@ -272,7 +265,7 @@
       <!-- The Java tests run against the jar, so after it is packaged. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.2</version>
+        <version>3.5.4</version>
         <configuration>
           <classesDirectory>${jar}</classesDirectory>
           <useModulePath>false</useModulePath>
@@ -358,25 +351,8 @@
         <natives>windows</natives>
         <test>dev/ferrule/*/*Test, !dev/ferrule/deployment/*, !dev/ferrule/gpu/*, !dev/ferrule/harness/*, !OldLinuxTest</test>
         <test.wheels>${basedir}/.cuda/${cuda.line}/windows/lib</test.wheels>
+        <prepare.tests>tools/wine/fetch</prepare.tests>
       </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>wheels</id>
-                <configuration><executable>tools/wine/fetch</executable></configuration>
-              </execution>
-              <execution>
-                <id>rust-tests</id>
-                <phase>none</phase>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
     <profile>
       <id>release</id>
@@ -384,6 +360,7 @@
         <natives>portable</natives>
         <check.jar>package</check.jar>
         <excludedGroups>slow</excludedGroups>
+        <rust.tests>--workspace</rust.tests>
       </properties>
     </profile>
     <profile>
@@ -453,25 +430,8 @@
           ExportsTest, EveryNativeTest, !*#*UnderC2*, dev/ferrule/runtime/*Test, Callback*Test, AllocationTest, BoundsTest
         </test>
         <test.wheels>${basedir}/.cuda/${cuda.line}/aarch64/lib</test.wheels>
+        <prepare.tests>tools/qemu/fetch</prepare.tests>
       </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>wheels</id>
-                <configuration><executable>tools/qemu/fetch</executable></configuration>
-              </execution>
-              <execution>
-                <id>rust-tests</id>
-                <phase>none</phase>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
 
     <profile>

@@ -91,6 +91,7 @@ fn runtime_volume(call: &Inspection, copy: Words, side_words: u64) -> Checked {
 }
 
 /// `count` of `CUDA_MEMCPY3D_BATCH_OP` or `cudaMemcpy3DBatchOp`, which are alike; else one.
+#[allow(dead_code, reason = "CUDA 12.6 has no such copy")]
 pub fn batch_3d(call: &Inspection, copies: Slot, count: Option<Slot>) -> Checked {
     const COPY_WORDS: u64 = 14;
     let count = count.map_or(1, |count| call.word(count));

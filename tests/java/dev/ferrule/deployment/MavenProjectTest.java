@@ -10,9 +10,11 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** A separate project depends on Ferrule after {@code mvn install}, into a repository of these tests' own. */
 @Tag("ci")
+@ResourceLock("downloads")
 class MavenProjectTest {
     private static final String REPOSITORY = "-Dmaven.repo.local=" + Maven.KEPT.resolve("repository");
 

@@ -20,11 +20,13 @@ import org.bytedeco.cuda.cudart.dim3;
 import org.bytedeco.javacpp.IntPointer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The jar's metadata for GraalVM. It runs last, to see what all the other tests made Ferrule look up. */
 @Order(Integer.MAX_VALUE)
+@Isolated
 class NativeImageTest {
     private static final String FOLDER = "META-INF/native-image/dev.ferrule/ferrule-cuda/";
 

@@ -11,6 +11,7 @@ import dev.ferrule.harness.StandIn;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.bytedeco.cuda.cudnn.cudnnTensorStruct;
 import org.bytedeco.cuda.global.cudnn;
 import org.bytedeco.cuda.global.curand;
@@ -22,7 +23,8 @@ import org.junit.jupiter.api.Test;
 @OnlyOn.Linux
 class MajorVersionTest {
     private static final int OTHER = Project.LINE.startsWith("12.") ? 13 : 12;
-    private static final List<String> MODULES = List.of("curand", "cusparse", "cufile", "cudnn", "nccl", "nvcomp");
+    private static final List<String> MODULES = Stream.of("curand", "cusparse", "cufile", "cudnn", "nccl", "nvcomp")
+            .filter(StandIn.sonames()::containsKey).toList();
 
     private static Path other;
 

@@ -22,8 +22,10 @@ import org.bytedeco.cuda.cudart.CUgraph_st;
 import org.bytedeco.cuda.cudart.CUstream_st;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The base of the tests that need a GPU: each is skipped without one, and otherwise runs inside a {@link Scope}. */
+@Isolated
 abstract class OnGpu {
     Scope scope;
 

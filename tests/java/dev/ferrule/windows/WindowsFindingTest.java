@@ -21,9 +21,11 @@ import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** CUDA is found where Windows users install it. */
 @OnlyOn.Windows
+@Isolated("one test installs a driver that every JVM would find")
 class WindowsFindingTest {
     private static final String CUDART = StandIn.soname("cudart");
     private static final String DRIVER = StandIn.soname("cuda");
