@@ -17,12 +17,14 @@ import org.bytedeco.cuda.global.cudnn;
 import org.bytedeco.cuda.global.cusparse;
 import org.bytedeco.cuda.global.nccl;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each {@link Mistake}, with the real NVRTC and a stand-in for the driver and the runtime. */
+@Tag("ci")
 class HintsTest {
     private static Path driver;
 

@@ -39,10 +39,12 @@ import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.ShortPointer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Large copies give the same bytes as small ones, and their speed costs nothing elsewhere. */
 @With(options = {"-Xms400m", "-Xmx400m", "-XX:+AlwaysPreTouch", "-Dorg.bytedeco.javacpp.maxBytes=4g"})
+@Tag("ci")
 class LargeCopyTest {
     private static final int LARGE = 64 * MIB;
     /** What the JVM's own size may change by during a test. */

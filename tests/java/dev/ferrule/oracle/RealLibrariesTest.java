@@ -32,9 +32,11 @@ import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.bytedeco.javacpp.SizeTPointer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What NVIDIA's real libraries can do without a GPU comes out as it does through upstream. */
+@Tag("ci")
 class RealLibrariesTest {
     @Test
     void nvrtcCompilesTheSameCubin() {

@@ -32,8 +32,10 @@ import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
+import org.junit.jupiter.api.Tag;
 
 /** No check refuses a correct program: each of these looks wrong, and works under upstream's natives too. */
+@Tag("ci")
 class CorrectProgramTest {
     @OnBoth
     void aCastIsIndexedPastTheCapacityThatItInherited() {
