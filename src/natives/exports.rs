@@ -21,8 +21,8 @@ use crate::tables::{CoreNative, MEMBERS};
 /// take most of the build.
 macro_rules! export {
     ($symbol:ident, $thunk:ident, $row:literal) => {
+        // By default each would have a section of its own, which is too many for MinGW's linker.
         // SAFETY: the thunk has this native's signature, with a row in place of the class.
-        // By default each has a section of its own, and MinGW's linker takes 32,767 in one file.
         #[unsafe(link_section = ".text")]
         #[unsafe(naked)]
         #[unsafe(no_mangle)]

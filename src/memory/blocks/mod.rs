@@ -73,7 +73,7 @@ pub struct Block {
     span: AtomicU64,
     /// Counts the blocks that the record has stood for.
     generation: AtomicU32,
-    is_cudas: AtomicBool,
+    is_from_cuda: AtomicBool,
     is_device: AtomicBool,
     has_slots: AtomicBool,
     state: Mutex<State>,
@@ -177,7 +177,7 @@ pub unsafe fn add(start: u64, size: u64, kind: Kind) -> &'static Block {
     (new.state.size, new.state.kind) = (size, kind);
     block.extent.set(start, size);
     block.span.store(span, Relaxed);
-    block.is_cudas.store(!kind.is_heap(), Relaxed);
+    block.is_from_cuda.store(!kind.is_heap(), Relaxed);
     block.is_device.store(kind == Kind::Device, Relaxed);
     drop(new);
     index::insert(block, start, span, displace);
@@ -275,7 +275,7 @@ impl Block {
 
     /// What it is and where it was allocated, if it is one of CUDA's and is in use.
     pub fn in_use_from_cuda(&'static self) -> Option<(Facts, Option<Arc<str>>)> {
-        let is_wanted = || self.is_cudas.load(Relaxed) && !self.extent.is_empty();
+        let is_wanted = || self.is_from_cuda.load(Relaxed) && !self.extent.is_empty();
         let locked = is_wanted().then(|| self.lock())?;
         is_wanted().then(|| (locked.facts(), locked.site()))
     }

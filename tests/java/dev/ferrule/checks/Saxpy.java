@@ -91,7 +91,8 @@ public final class Saxpy implements AutoCloseable {
             return jvm.libraries(StandIn.linksTo("guarded_driver.c", List.of(driver, runtime), flags), Project.WHEELS);
         }
         // Upstream wants the runtime's symbols under its soname, and takes the driver's from any library.
-        return jvm.libraries(StandIn.empty(driver), StandIn.compile("guarded_driver.c", runtime, flags), Project.WHEELS);
+        return jvm.libraries(StandIn.empty(driver), StandIn.compile("guarded_driver.c", runtime, flags),
+                Project.WHEELS);
     }
 
     /** Runs each of {@code cases} on a SAXPY of its own, and reports all that fail. */
